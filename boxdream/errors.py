@@ -1,0 +1,22 @@
+"""The one exception that means "the input is at fault", and help in wording it."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
+
+
+class UserError(Exception):
+    """A fault in what the user gave us. It is shown as one message, without a traceback."""
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence that suggests the nearest known word, with a leading space, or nothing."""
+    return "".join(f' Did you mean "{match}"?' for match in get_close_matches(word, list(known), n=1))
+
+
+def first_fault(error: "ValidationError") -> str:
+    fault = error.errors()[0]
+    return ": ".join(filter(None, [".".join(map(str, fault["loc"])), fault["msg"]])) + "."

@@ -1,0 +1,56 @@
+"""Scene in, control maps out."""
+
+import numpy as np
+
+from boxdream.renderer.compiler.figures import cast_figures, describe_fragments
+from boxdream.renderer.compiler.maps import DEPTH, NORMAL, SCENERY_ROWS, ControlMaps, Direction, Edges, Fragments, Surface
+from boxdream.renderer.compiler.scenery import adopt_depth, cast_scenery, describe_scenery, find_edges
+from boxdream.renderer.compiler.shelter import sort_into_strips
+from boxdream.scene import Camera, Scene
+from boxdream.scene.drawn import WALL_LOOK, draw
+from boxdream.scene.rays import Grid, bin_boxes, lens
+
+STILL = 0.1  # m/s
+_HEADINGS = np.array(
+    [[Direction.LEFT, Direction.RIGHT], [Direction.UP, Direction.DOWN], [Direction.BACKWARD, Direction.FORWARD]]
+)
+
+
+def compile_scene(scene: Scene, grid: Grid, depth: np.ndarray | None = None) -> ControlMaps:
+    """`depth` [height, width], if given, is the scenery, in place of the ground and the scenery's boxes."""
+    drawn, camera, (size, xs, ys) = draw(scene), scene.camera, grid
+    frames, corners, view = drawn.frames(), drawn.corners(), lens(camera, size)
+    scenery = np.empty((SCENERY_ROWS, len(xs) * len(ys)), np.float32)
+    edges = Edges(np.empty(0, np.int64), np.empty((0, 4), np.int64))
+    if depth is None:
+        solids = bin_boxes(corners, ~drawn.is_figure, camera, size)
+        owner, planes = cast_scenery(frames, solids, view, xs, ys, scenery)
+        surfaces = np.where(drawn.look == WALL_LOOK, Surface.WALL, Surface.PLAIN)
+        surface = np.append(surfaces, [Surface.SKY, Surface.GROUND])[owner]
+        if grid.shape == (size.height, size.width):
+            edges = Edges(*find_edges(frames, solids, view, planes.reshape(grid.shape)))
+    elif depth.shape == (size.height, size.width):
+        owner = adopt_depth(depth, view, grid, scenery)
+        surface = (owner + 2) * np.where(scenery[NORMAL][2] > 0.7, Surface.GROUND, Surface.WALL)
+    else:
+        raise ValueError(f"A depth picture of shape {depth.shape} does not fit a {size} frame.")
+    strips = sort_into_strips(drawn, corners, camera.position)
+    describe_scenery(frames, strips, view, xs, ys, owner, scenery)
+
+    layers = cast_figures(frames, bin_boxes(corners, drawn.is_figure, camera, size), view, xs, ys, scenery[DEPTH])
+    cells = np.flatnonzero(layers >= 0)
+    cells = cells[np.argsort(drawn.look.astype(np.int16)[layers.ravel()[cells]], kind="stable")]
+    box, (layer, pixel) = layers.ravel()[cells].astype(np.int64), np.divmod(cells, layers.shape[1])
+    row, column = np.divmod(pixel, len(xs))
+    described = describe_fragments(frames, strips, view, xs[column], ys[row], box, np.cbrt(drawn.half.prod(axis=1)))
+    fragments = Fragments(pixel, layer, box, *described)
+    return ControlMaps(
+        scene, drawn, grid, surface, owner, scenery, layers, fragments, edges, _headings(drawn.velocity, camera)
+    )
+
+
+def _headings(velocity: np.ndarray, camera: Camera) -> np.ndarray:
+    seen = velocity @ camera.axes().T
+    axis = np.abs(seen).argmax(axis=1)
+    positive = seen[np.arange(len(seen)), axis] > 0
+    return np.where(np.linalg.norm(velocity, axis=1) < STILL, Direction.STATIC, _HEADINGS[axis, positive.astype(int)])

@@ -1,0 +1,98 @@
+"""From a frame to tokens.
+
+The transformer reads a fixed lattice of pixels, whatever the picture's size, and cuts that into patches. Picking
+pixels, unlike averaging them, leaves the noise's variance alone, so one set of weights serves every size.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from boxdream.renderer.compiler.maps import SLOTS, Direction
+from boxdream.renderer.mini.inputs import RAY_ROWS, RIM, Frame
+from boxdream.scene import Pose, Size
+from boxdream.scene.drawn import FIGURES
+from boxdream.scene.looks import MOTIONS
+from boxdream.scene.rays import Grid
+
+PATCH, COLUMNS, ROWS = 5, 16, 8  # a fine frame is COLUMNS x ROWS tokens of PATCH x PATCH lattice pixels
+LEVELS = 3  # fine, middle and old: each halves both sides
+CELL_WIDTH = 32
+
+
+def lattice(size: Size, level: int = 0, offset: tuple[float, float] = (0.5, 0.5)) -> Grid:
+    return Grid.lattice(size, PATCH * COLUMNS >> level, PATCH * ROWS >> level, offset)
+
+
+class Sketch(NamedTuple):
+    """A frame's controls on a lattice: all that the transformer knows of it besides its colours."""
+
+    scenery: Tensor  # [rows, columns, RIM]
+    front: Tensor  # [rows, columns]: the nearest figure box, as 1 + its row in the tables below, or 0
+    labels: Tensor  # [boxes, 4]: look, identity, direction and state
+    values: Tensor  # [boxes, 7]: colour and motion
+    eye: np.ndarray
+    time: float
+
+    def coarser(self, level: int) -> "Sketch":
+        return self._replace(scenery=thin(self.scenery, level), front=thin(self.front, level))
+
+    def directions(self) -> Tensor:
+        """[tokens, 3]: the ray through the middle of each patch."""
+        return self.scenery[PATCH // 2 :: PATCH, PATCH // 2 :: PATCH, RAY_ROWS].flatten(0, 1)
+
+
+def thin(cells: Tensor, level: int) -> Tensor:
+    """A fine lattice [rows, columns, ...] at a coarser level."""
+    step = 1 << level
+    return cells[step // 2 :: step, step // 2 :: step]
+
+
+def sketch(frame: Frame, pixels: np.ndarray | None = None) -> Sketch:
+    """`pixels` [rows, columns] picks the lattice from a denser frame."""
+    maps, drawn = frame.maps, frame.maps.drawn
+    if pixels is None:
+        pixels = np.arange(len(maps.owner)).reshape(maps.grid.shape)
+    boxes, front = np.unique(np.append(maps.layers[0, pixels], -1), return_inverse=True)
+    boxes = boxes[1:]
+    labels = np.column_stack([drawn.look, drawn.slot % SLOTS, maps.headings, drawn.pose])[boxes]
+    return Sketch(
+        frame.description[:RIM].index_select(1, frame.tensor(pixels.ravel())).T.unflatten(0, pixels.shape),
+        frame.tensor(front[:-1].reshape(pixels.shape)),
+        frame.tensor(labels),
+        frame.tensor(np.column_stack([drawn.color, drawn.motion])[boxes]),
+        np.array(maps.scene.camera.position),
+        maps.scene.time,
+    )
+
+
+class Tokenizer(nn.Module):
+    look_vectors: Tensor
+
+    def __init__(self, width: int, text_width: int) -> None:
+        super().__init__()
+        self.register_buffer("look_vectors", torch.zeros(len(FIGURES), text_width))  # from a text encoder
+        self.semantic = nn.Linear(text_width, CELL_WIDTH)
+        self.identity, self.direction, self.state = (
+            nn.Parameter(torch.randn(count, CELL_WIDTH) * 0.02) for count in (SLOTS, len(Direction), len(Pose))
+        )
+        self.appearance = nn.Linear(3 + len(MOTIONS), CELL_WIDTH)
+        self.cell = nn.Linear(3 + RIM, CELL_WIDTH)
+        self.patch = nn.Linear(PATCH * PATCH * CELL_WIDTH, width)
+
+    def forward(self, sketches: Sequence[Sketch], colors: Tensor) -> Tensor:
+        """`colors` is [frames, rows, columns, 3], from -1 to 1. Returns [frames, tokens, width]."""
+        look, identity, direction, state = torch.cat([s.labels for s in sketches]).T
+        with torch.autocast(colors.device.type, enabled=False):  # see `in_batches`
+            boxes = self.semantic(self.look_vectors)[look] + self.appearance(torch.cat([s.values for s in sketches]))
+        boxes = boxes + self.identity[identity] + self.direction[direction] + self.state[state]
+        firsts = np.cumsum([0, *(len(s.labels) for s in sketches)]).tolist()
+        front = torch.stack([torch.where(s.front > 0, s.front + n, 0) for s, n in zip(sketches, firsts, strict=False)])
+        cells = self.cell(torch.cat([colors * 4, torch.stack([s.scenery for s in sketches])], dim=-1))
+        boxes = nn.functional.pad(boxes, (0, 0, 1, 0)).index_select(0, front.flatten())
+        cells = (cells + boxes.view_as(cells).to(cells.dtype)).relu_()
+        patches = cells.unflatten(1, (-1, PATCH)).unflatten(3, (-1, PATCH)).transpose(2, 3)
+        return self.patch(patches.flatten(3).flatten(1, 2))

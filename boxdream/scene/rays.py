@@ -1,0 +1,218 @@
+"""Rays against boxes: the slab test, and the screen tiles that keep each ray to a few boxes.
+
+A pixel's ray has a forward component of 1, so the distance along it is depth.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from boxdream.scene.scene import Camera, Size, Vec3
+
+NEAR = 0.02
+FAR = 1e4  # the depth of the sky
+TILE = 16
+SUBPIXELS = ((-0.125, -0.375), (0.375, -0.125), (0.125, 0.375), (-0.375, 0.125))
+
+kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+inline = njit(cache=True, inline="always", fastmath=True, error_model="numpy")
+
+
+class Grid(NamedTuple):
+    """The pixels of a picture that are wanted: all of them in play, a sparse lattice in training."""
+
+    size: Size
+    xs: np.ndarray
+    ys: np.ndarray
+
+    @classmethod
+    def full(cls, size: Size) -> "Grid":
+        return cls(size, np.arange(size.width), np.arange(size.height))
+
+    @classmethod
+    def lattice(cls, size: Size, columns: int, rows: int, offset: tuple[float, float] = (0.5, 0.5)) -> "Grid":
+        """One pixel from each cell of an even division, `offset` of the way across the cell."""
+        xs = (np.arange(columns) + offset[0]) * size.width / columns
+        ys = (np.arange(rows) + offset[1]) * size.height / rows
+        return cls(size, xs.astype(np.int64), ys.astype(np.int64))
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.ys), len(self.xs)
+
+
+class Tiles(NamedTuple):
+    """For each screen tile, the boxes that may show in it, nearest first."""
+
+    starts: np.ndarray  # tile t's boxes are boxes[starts[t]:starts[t + 1]]
+    boxes: np.ndarray
+    nearest: np.ndarray  # each box's least depth
+    columns: int
+
+
+def lens(camera: Camera, size: Size) -> np.ndarray:
+    """[4, 3]: the eye, the ray through pixel (0, 0), and that ray's change per column and per row."""
+    right, down, forward = camera.axes()
+    right, down = right / camera.focal(size), down / camera.focal(size)
+    corner = forward + right * (0.5 - size.width / 2) + down * (0.5 - size.height / 2)
+    return np.array([camera.position, corner, right, down], dtype=np.float64)
+
+
+def bin_boxes(corners: np.ndarray, wanted: np.ndarray, camera: Camera, size: Size) -> Tiles:
+    seen = (corners - camera.position) @ camera.axes().T
+    nearest = seen[:, :, 2].min(axis=1, initial=FAR)
+    order = np.flatnonzero(wanted)
+    order = order[np.argsort(nearest[order], kind="stable")]
+    columns, rows = -(-size.width // TILE), -(-size.height // TILE)
+    spans = _tile_spans(seen[order], camera.focal(size), size.width, size.height)
+    starts, members = fill_bins(spans, columns, rows)
+    return Tiles(starts, order[members], nearest, columns)
+
+
+@kernel
+def _tile_spans(seen: np.ndarray, focal: float, width: int, height: int) -> np.ndarray:
+    """[n, 4]: the first and last column and row of tiles. Edges are cut where they cross the near plane."""
+    spans = np.zeros((len(seen), 4), np.int64)
+    for box in range(len(seen)):
+        left, right, top, bottom = 1e18, -1e18, 1e18, -1e18
+        for corner in range(8):
+            for axis in range(3):
+                a, b = seen[box, corner], seen[box, corner ^ (1 << axis)]
+                if max(a[2], b[2]) <= NEAR:
+                    continue
+                share = (NEAR - a[2]) / (b[2] - a[2]) if a[2] < NEAR else 0.0
+                scale = focal / max(a[2], NEAR)
+                x = (a[0] + (b[0] - a[0]) * share) * scale + width / 2
+                y = (a[1] + (b[1] - a[1]) * share) * scale + height / 2
+                left, right, top, bottom = min(left, x), max(right, x), min(top, y), max(bottom, y)
+        if right < 0 or left >= width or bottom < 0 or top >= height:
+            spans[box, 1] = -1
+        else:
+            spans[box, 0], spans[box, 1] = int(max(left, 0)) // TILE, int(min(right, width - 1)) // TILE
+            spans[box, 2], spans[box, 3] = int(max(top, 0)) // TILE, int(min(bottom, height - 1)) // TILE
+    return spans
+
+
+@kernel
+def fill_bins(spans: np.ndarray, columns: int, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """Sort items into the cells of a grid that their spans cover, keeping their order."""
+    starts = np.zeros(columns * rows + 1, np.int64)
+    for item in range(len(spans)):
+        for row in range(spans[item, 2], spans[item, 3] + 1):
+            for column in range(spans[item, 0], spans[item, 1] + 1):
+                starts[row * columns + column + 1] += 1
+    for cell in range(columns * rows):
+        starts[cell + 1] += starts[cell]
+    members, filled = np.empty(starts[-1], np.int64), starts.copy()
+    for item in range(len(spans)):
+        for row in range(spans[item, 2], spans[item, 3] + 1):
+            for column in range(spans[item, 0], spans[item, 1] + 1):
+                members[filled[row * columns + column]] = item
+                filled[row * columns + column] += 1
+    return starts, members
+
+
+@inline
+def dot(a: Vec3, b: Vec3) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+@inline
+def scaled(v: Vec3, by: float) -> Vec3:
+    return v[0] * by, v[1] * by, v[2] * by
+
+
+@inline
+def along(origin: Vec3, ray: Vec3, t: float) -> Vec3:
+    return origin[0] + ray[0] * t, origin[1] + ray[1] * t, origin[2] + ray[2] * t
+
+
+@inline
+def unit(v: Vec3) -> Vec3:
+    return scaled(v, 1 / np.sqrt(dot(v, v) + 1e-30))
+
+
+@inline
+def vec(table: np.ndarray, row: int, start: int) -> Vec3:
+    return table[row, start], table[row, start + 1], table[row, start + 2]
+
+
+@inline
+def pixel_ray(view: np.ndarray, x: float, y: float) -> Vec3:
+    return along(along(vec(view, 1, 0), vec(view, 2, 0), x), vec(view, 3, 0), y)
+
+
+@inline
+def vector_in(frames: np.ndarray, box: int, v: Vec3) -> Vec3:
+    return dot(vec(frames, box, 3), v), dot(vec(frames, box, 6), v), dot(vec(frames, box, 9), v)
+
+
+@inline
+def point_in(frames: np.ndarray, box: int, p: Vec3) -> Vec3:
+    return vector_in(frames, box, along(p, vec(frames, box, 0), -1.0))
+
+
+@inline
+def _span(origin: float, ray: float, low: float, high: float) -> tuple[float, float]:
+    inverse = 1 / (ray if abs(ray) > 1e-12 else 1e-12)
+    a, b = (low - origin) * inverse, (high - origin) * inverse
+    return min(a, b), max(a, b)
+
+
+@kernel
+def slab(origin: Vec3, ray: Vec3, low: Vec3, high: Vec3) -> tuple[float, float]:
+    """Where a line enters and leaves an axis-aligned box. It misses if it enters after it leaves."""
+    x0, x1 = _span(origin[0], ray[0], low[0], high[0])
+    y0, y1 = _span(origin[1], ray[1], low[1], high[1])
+    z0, z1 = _span(origin[2], ray[2], low[2], high[2])
+    return max(x0, y0, z0), min(x1, y1, z1)
+
+
+@inline
+def cross_box(frames: np.ndarray, box: int, origin: Vec3, ray: Vec3) -> tuple[float, float]:
+    return slab(point_in(frames, box, origin), vector_in(frames, box, ray), vec(frames, box, 12), vec(frames, box, 15))
+
+
+@inline
+def tile_of(columns: int, x: int, y: int) -> int:
+    return y // TILE * columns + x // TILE
+
+
+GROUND, SKY = -1, -2  # what a ray meets when it meets no box
+
+
+@inline
+def first_solid(frames: np.ndarray, tiles: Tiles, tile: int, eye: Vec3, ray: Vec3) -> tuple[float, int]:
+    """The depth and index of the first filled box on a ray. From inside a box, its far side shows."""
+    depth, owner = FAR, SKY
+    if ray[2] * eye[2] < 0 and -eye[2] / ray[2] < FAR:
+        depth, owner = -eye[2] / ray[2], GROUND
+    for i in range(tiles.starts[tile], tiles.starts[tile + 1]):
+        box = tiles.boxes[i]
+        if tiles.nearest[box] > depth:
+            break
+        enter, leave = cross_box(frames, box, eye, ray)
+        hit = enter if enter > NEAR else leave
+        if enter <= leave and NEAR < hit < depth:
+            depth, owner = hit, box
+    return depth, owner
+
+
+@inline
+def solid_normal(frames: np.ndarray, owner: int, point: Vec3, ray: Vec3) -> Vec3:
+    """The normal of what `first_solid` met, turned towards the eye."""
+    normal = (0.0, 0.0, 1.0 if owner == GROUND else 0.0)
+    if owner >= 0:
+        x, y, z = point_in(frames, owner, point)
+        axis = 0 if abs(x) >= max(abs(y), abs(z)) else 1 if abs(y) >= abs(z) else 2
+        normal = unit(vec(frames, owner, 3 + 3 * axis))
+    return scaled(normal, -1.0 if dot(normal, ray) > 0 else 1.0)
+
+
+@inline
+def surface_place(point: Vec3, normal: Vec3) -> tuple[float, float]:
+    """Coordinates in metres on a flat surface, which run on unbroken from one box to the next."""
+    if abs(normal[2]) > 0.7:
+        return point[0], point[1]
+    return point[1] * normal[0] - point[0] * normal[1], point[2]

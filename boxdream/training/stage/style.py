@@ -1,0 +1,63 @@
+"""All that a scene does not say: the time of day, the materials, their paint and their markings."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from boxdream.scene import Vec3
+
+THEMES = ("meadow", "town", "desert", "snow")
+
+
+class Daylight(NamedTuple):
+    slope: float  # the tangent of the sun's or the moon's elevation
+    sun: Vec3
+    ambient: Vec3
+    zenith: Vec3
+    horizon: Vec3
+    cloud: Vec3
+    fog: float  # per metre
+    stars: float = 0.0
+
+
+TIMES = {
+    "noon": Daylight(1.3, (0.42, 0.39, 0.3), (0.66, 0.7, 0.8), (0.2, 0.45, 0.88), (0.74, 0.86, 0.96), (1, 1, 1), 0.011),
+    "afternoon": Daylight(
+        0.8, (0.56, 0.44, 0.24), (0.64, 0.64, 0.72), (0.3, 0.52, 0.8), (0.95, 0.88, 0.74), (1, 0.96, 0.88), 0.013
+    ),
+    "sunset": Daylight(
+        0.5, (0.7, 0.38, 0.12), (0.58, 0.52, 0.66), (0.27, 0.27, 0.56), (0.98, 0.64, 0.46), (1, 0.72, 0.62), 0.015
+    ),
+    "night": Daylight(
+        0.95, (0.2, 0.26, 0.32), (0.36, 0.41, 0.6), (0.03, 0.05, 0.17), (0.17, 0.24, 0.42), (0.24, 0.29, 0.45), 0.018, 1
+    ),
+    "mist": Daylight(
+        1.1, (0.17, 0.16, 0.13), (0.78, 0.8, 0.82), (0.58, 0.67, 0.76), (0.82, 0.85, 0.86), (0.86, 0.88, 0.9), 0.036
+    ),
+}
+
+
+class Style(NamedTuple):
+    light: Daylight
+    theme: int
+    ground_paint: Vec3  # multiplies the ground's pattern
+    wall_paint: Vec3
+    markings: int  # the seed of the banners on walls and the patches on the ground
+
+
+def _vec(values: object) -> Vec3:
+    x, y, z = np.asarray(values, dtype=float).tolist()
+    return x, y, z
+
+
+def random_style(rng: np.random.Generator, time: str | None = None, theme: str | None = None) -> Style:
+    base = TIMES[time or rng.choice(list(TIMES), p=[0.28, 0.28, 0.2, 0.12, 0.12])]
+    light = Daylight(
+        base.slope,
+        *(_vec(color) for color in (base.sun, base.ambient, base.zenith, base.horizon, base.cloud)),
+        base.fog * float(rng.uniform(0.85, 1.15)),
+        float(base.stars),
+    )
+    paints = (_vec(rng.uniform(0.92, 1.05) + rng.uniform(-0.04, 0.04, 3)) for _ in range(2))
+    index = THEMES.index(theme) if theme else int(rng.integers(len(THEMES)))
+    return Style(light, index, next(paints), next(paints), int(rng.integers(2**20)))
