@@ -1,5 +1,6 @@
 """The one exception that means "the input is at fault", and help in wording it."""
 
+import unicodedata
 from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import TYPE_CHECKING
@@ -20,3 +21,8 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
 def first_fault(error: "ValidationError") -> str:
     fault = error.errors()[0]
     return ": ".join(filter(None, [".".join(map(str, fault["loc"])), fault["msg"]])) + "."
+
+
+def printable(text: str) -> str:
+    """Text from a world or a recording, without the control characters that could drive a terminal."""
+    return "".join(c if c in "\n\t" or unicodedata.category(c) not in ("Cc", "Cs") else "\ufffd" for c in text)

@@ -1,0 +1,123 @@
+-- What a world's top level declares: its settings, kinds, maps, actions, handlers and sequences.
+local checks, faults, guard, motion = require "fields", require "faults", require "guard", require "motion"
+local state, values = require "state", require "values"
+
+local declare = {}
+
+local NOT_IN_STATES = { state = true, player = true, x = true, y = true, z = true, yaw = true, hp = true }
+local RESERVED = { w = "walks", a = "walks", s = "walks", d = "walks", v = "switches the camera", r = "restarts the world" }
+
+local function top_level(what)
+  if not state.loading or guard.rule ~= "the top level" then guard.fail("%s belongs at the top level of the file, outside any rule.", what) end
+  return (guard.here())
+end
+
+local function only(declared, allowed, what, line)
+  for _, key in ipairs(values.keys(values.expect(declared, "table", what))) do
+    if not allowed[type(key) == "number" and 1 or key] then
+      allowed[1] = nil
+      guard.fail_at(guard.line_of(tostring(key), line), "%s has no setting %s.%s Its settings are: %s.",
+        what, values.show(key), faults.suggest(key, allowed), faults.list(allowed))
+    end
+  end
+end
+
+--- Lets a declaration be written `kind "name" {...}` or `kind("name", {...})`.
+local function named(what, registry, build)
+  return function(name, declared)
+    local line = top_level(what)
+    values.expect(name, "string", "the name of a " .. what)
+    local function finish(given)
+      if registry[name] then guard.fail('%s "%s" is already declared, on line %d.', what, name, registry[name].line) end
+      local made = build(name, values.expect(given, "table", ('%s "%s"'):format(what, name)), line)
+      made.name, made.line, made.declared, registry[name] = name, line, given, made
+    end
+    return declared == nil and finish or finish(declared)
+  end
+end
+
+function declare.world(declared)
+  local line, settings = top_level("world"), state.settings
+  only(declared, { title = true, cell = true, allies = true, view = true }, "world", line)
+  settings.title = declared.title and values.expect(declared.title, "string", "the title")
+  settings.cell = declared.cell and values.number(declared.cell, "cell", 0.01, 1000)
+  settings.view = declared.view
+  if settings.view and settings.view ~= "first" and settings.view ~= "third" then guard.fail('view must be "first" or "third".') end
+  settings.allied = {}
+  for _, group in ipairs(declared.allies or {}) do
+    for _, faction in ipairs(values.expect(group, "table", 'each group of allies, as in {{"a", "b"}},')) do
+      settings.allied[faction] = settings.allied[faction] or {}
+      for _, other in ipairs(group) do settings.allied[faction][other] = true end
+    end
+  end
+end
+
+local function checked_fields(kind, declared, line, into, skipped)
+  for _, name in ipairs(values.keys(declared)) do
+    if name ~= skipped then
+      local ok, value = guard.caught(pcall(checks.check, kind, name, declared[name]))
+      if not ok then guard.fail_at(guard.line_of(tostring(name) .. " =", line), "%s", value) end
+      into[name] = value
+    end
+  end
+  return into
+end
+
+declare.kind = named("kind", state.kinds, function(name, declared, line)
+  local kind = { name = name, bodies = {}, rules = {} }
+  for hook in next, checks.HOOKS do kind.rules[hook] = ('%s of "%s"'):format(hook, name) end
+  if declared.states ~= nil then
+    kind.states = {}
+    for _, key in ipairs(values.keys(values.expect(declared.states, "table", "states"))) do
+      if type(key) ~= "string" then guard.fail("states are written with names: states = { alive = {}, dead = { solid = false } }.") end
+      kind.states[key] = checked_fields(kind, values.expect(declared.states[key], "table", "a state"), line, {})
+      for _, field in ipairs(values.keys(kind.states[key])) do
+        if NOT_IN_STATES[field] then guard.fail('the state "%s" cannot override %s. Set it in a rule.', key, field) end
+      end
+    end
+  end
+  kind.defaults = checked_fields(kind, declared, line, {
+    x = 0, y = 0, z = 0, yaw = 0, size = values.freeze { 0.6, 0.6, 1.8 }, look = name, solid = false, player = false,
+    reach = 2, speed = (declared.player or declared.vehicle) and motion.WALK or nil,
+  }, "states")
+  return kind
+end)
+
+function declare.map(declared)
+  local line = top_level("map")
+  only(declared, { true, legend = true, cell = true, z = true }, "map", line)
+  state.maps[#state.maps + 1] = { declared = declared, line = line }
+end
+
+declare.action = named("action", state.actions, function(name, declared, line)
+  only(declared, { key = true, allowed = true, run = true }, "an action", line)
+  local key = values.expect(declared.key, "string", "an action's key"):lower()
+  if not (key:find("^%w$") or key == "space" or key == "enter") then
+    guard.fail('an action\'s key must be a letter, a digit, "space" or "enter", not %s.', values.show(key))
+  end
+  if RESERVED[key] then guard.fail("%s %s. Choose another key.", key:upper(), RESERVED[key]) end
+  return {
+    key = key, rule = ('action "%s"'):format(name), run = values.expect(declared.run, "function", "an action's run"),
+    allowed = declared.allowed and values.expect(declared.allowed, "function", "an action's allowed"),
+  }
+end)
+
+function declare.on(name, run)
+  top_level("on")
+  local handlers = state.handlers[values.expect(name, "string", "an event's name")] or {}
+  handlers[#handlers + 1] = { rule = ('on "%s"'):format(name), run = values.expect(run, "function", "an event's handler") }
+  state.handlers[name] = handlers
+end
+
+declare.sequence = named("sequence", state.sequences, function(name, declared)
+  local steps = {}
+  for i, step in ipairs(declared) do
+    local condition = type(step) == "table" and step.wait_for
+    steps[i] = type(step) == "number" and values.ticks(step, "a wait") or type(step) == "function" and step
+      or type(condition) == "function" and { wait_for = condition }
+      or guard.fail("step %d must be a function, a number of seconds, or { wait_for = function ... end }.", i)
+  end
+  return { steps = steps, rule = ('sequence "%s"'):format(name) }
+end)
+
+return declare

@@ -1,0 +1,117 @@
+-- Running a world's code: the instruction budget, and faults that name the line and the rule.
+--
+-- The budget stops any loop in Lua. It cannot stop one long call into C, such as a pattern that backtracks, so
+-- each rule's name also goes to standard error, where the host finds it if the worker has to be killed.
+local state = require "state"
+
+local guard = { rule = nil, line = nil, WORLD = "=world", TEST = "=test" }
+
+local BUDGET, STRIDE = 30000000, 2000
+local NO_MEMORY = "not enough memory"
+local getinfo, sethook, stderr = debug.getinfo, debug.sethook, io.stderr
+local left, aborted, crumb = 0, nil, nil
+local lines = setmetatable({}, { __mode = "k" })
+
+stderr:setvbuf("no")
+
+--- The innermost line of the user's own code, and the chunk that it is in.
+function guard.here()
+  for level = 2, 60 do
+    local info = getinfo(level, "Sl")
+    if not info then break end
+    if info.source == guard.WORLD or info.source == guard.TEST then return info.currentline, info.source end
+  end
+  return guard.line, guard.WORLD
+end
+
+function guard.fail_at(line, message, ...)
+  guard.blamed = line
+  error(message:format(...), 0)
+end
+
+function guard.fail(message, ...)
+  error(message:format(...), 0)
+end
+
+--- The first line from `from` on that holds `text`: a declaration spans many, and a fault should name one.
+function guard.line_of(text, from)
+  local number = 0
+  for line in state.source:gmatch("([^\n]*)\n?") do
+    number = number + 1
+    if number >= (from or 1) and line:find(text, 1, true) then return number end
+  end
+  return from
+end
+
+local function spend()
+  left = left - STRIDE
+  if left < 0 then
+    aborted = aborted or ("this ran for over %d million instructions in one tick. Is there an endless loop?"):format(BUDGET // 1000000)
+    error(aborted, 0)
+  end
+end
+
+--- Count instructions from here on. The engine's own long jobs run with the count off, twice as fast.
+function guard.count(on, thread)
+  if thread then return sethook(thread, spend, "", STRIDE) end
+  if on then sethook(spend, "", STRIDE) else sethook() end
+end
+
+--- Make `rule` the one that is blamed from here on.
+function guard.enter(rule, line)
+  guard.rule, guard.line = rule, line
+  if rule and rule ~= crumb then
+    crumb = rule
+    stderr:seek("set")
+    stderr:write((line or 0) .. " " .. rule .. "\n")
+  end
+end
+
+function guard.line_defined(fn)
+  lines[fn] = lines[fn] or math.max(getinfo(fn, "S").linedefined, 1)
+  return lines[fn]
+end
+
+function guard.run(rule, fn, a, b)
+  local outer, outer_line = guard.rule, guard.line
+  guard.enter(rule, lines[fn] or guard.line_defined(fn))
+  local first, second = fn(a, b)
+  guard.enter(outer, outer_line)
+  return first, second
+end
+
+--- The results of a `pcall` in a world, unless it caught something that a world may not outlive.
+function guard.caught(ok, ...)
+  if not ok then
+    guard.blamed = nil
+    if ... == NO_MEMORY then aborted = NO_MEMORY end
+    if aborted then error(aborted, 0) end
+  end
+  return ok, ...
+end
+
+--- A message handler. It runs none of the world's code, since hooks may be off while it does.
+function guard.explain(problem)
+  local line, chunk = guard.here()
+  local message = type(problem) == "string" and problem or ("an error was raised with a %s."):format(type(problem))
+  local name, number, rest = message:match("^([%w/]+):(%d+): (.*)")
+  if name == "world" or name == "test" then
+    message, line, chunk = rest, tonumber(number), "=" .. name
+  elseif name and name:find("^engine/") then
+    message = rest
+  end
+  return { message = message:sub(1, 2000), line = guard.blamed or line, chunk = chunk:sub(2) }
+end
+
+--- On a fault this returns false, and `failure` waits to be asked for: there may be no memory to word it now.
+function guard.protect(fn, ...)
+  left, aborted, guard.blamed = BUDGET, nil, nil
+  guard.enter(nil)
+  local ok, text, packed = xpcall(fn, guard.explain, ...)
+  sethook()
+  if ok then return text, packed end
+  guard.failure = { text, guard.rule, guard.line }
+  return false
+end
+
+return guard

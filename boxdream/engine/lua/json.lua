@@ -1,0 +1,48 @@
+-- Writing JSON. Strings keep their bytes, and floats their exact value and their point.
+local state, values = require "state", require "values"
+
+local json = {}
+
+local format, concat, math_type = string.format, table.concat, math.type
+local body_of, backing = state.body_of, state.backing
+local MAX_DEPTH = 24
+
+local function escape(c) return format("\\u%04x", c:byte()) end
+
+function json.string(s)
+  return '"' .. s:gsub('[%c"\\]', escape) .. '"'
+end
+
+function json.number(v)
+  if math_type(v) == "integer" then return format("%d", v) end
+  if not values.is_finite(v) then return "null" end
+  local text = format("%.15g", v)
+  if tonumber(text) ~= v then text = format("%.17g", v) end
+  return text:find("[.e]") and text or text .. ".0"
+end
+
+local function encode(v, open, depth)
+  local sort = type(v)
+  if sort == "string" then return json.string(v) end
+  if sort == "number" then return json.number(v) end
+  if sort == "boolean" then return tostring(v) end
+  if body_of[v] then return format("%d", body_of[v].id) end
+  if sort ~= "table" or open[v] or depth > MAX_DEPTH then return "null" end
+  open[v] = true
+  local t = backing[v] or v
+  local keys, parts = values.keys(t), {}
+  local is_list = #keys == 0 or (keys[1] == 1 and keys[#keys] == #keys and rawlen(t) == #keys)
+  for i, key in ipairs(keys) do
+    parts[i] = encode(rawget(t, key), open, depth + 1)
+    if not is_list then parts[i] = json.string(type(key) == "string" and key or encode(key)) .. ":" .. parts[i] end
+  end
+  open[v] = nil
+  return is_list and "[" .. concat(parts, ",") .. "]" or "{" .. concat(parts, ",") .. "}"
+end
+
+--- For reading, not for restoring: an entity becomes its id, and a function or a cycle becomes null.
+function json.encode(v)
+  return encode(v, type(v) == "table" and {}, 0)
+end
+
+return json

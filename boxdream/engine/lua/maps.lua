@@ -1,0 +1,86 @@
+-- From text maps to entities. It runs after the top level, so a map may come before its kinds.
+local entities, faults, guard, json = require "entities", require "faults", require "guard", require "json"
+local state, values = require "state", require "values"
+
+local maps = {}
+
+--- A map's rows. A string of several lines loses its blank first and last lines, and its common indent.
+local function rows_of(declared)
+  local rows = {}
+  for _, text in ipairs(declared) do
+    if values.expect(text, "string", "a map's row"):find("\n") then
+      local block, indent = {}, math.huge
+      for row in (text:gsub("^%s*\n", ""):gsub("%s+$", "") .. "\n"):gmatch("(.-)\n") do
+        block[#block + 1], indent = row, math.min(indent, row:find("%S") or math.huge)
+      end
+      for _, row in ipairs(block) do rows[#rows + 1] = row:sub(math.min(indent, #row + 1)) end
+    else
+      rows[#rows + 1] = text
+    end
+  end
+  return rows
+end
+
+local function legend_of(map)
+  local legend, declared = {}, values.expect(map.declared.legend or {}, "table", "a legend")
+  for _, key in ipairs(values.keys(declared)) do
+    local fields = type(declared[key]) == "table" and values.copy(declared[key]) or { declared[key] }
+    local name, symbol = fields[1] or fields.kind, tostring(key)
+    local line = guard.line_of(values.show(name), map.line)
+    if utf8.len(symbol) ~= 1 or symbol == "." or symbol == " " then
+      guard.fail_at(line, 'a legend\'s key must be one character, other than "." and space, not "%s".', symbol)
+    end
+    fields[1], fields.kind = nil, nil
+    legend[symbol] = { fields = fields, line = line, kind = state.kinds[name] or guard.fail_at(line, "%s", faults.unknown_kind(name)) }
+  end
+  return legend
+end
+
+--- What the maps call for, in reading order. A cell's key changes if and only if what it holds does.
+local function cells()
+  local wanted = {}
+  for _, map in ipairs(state.maps) do
+    guard.enter("the map", map.line)
+    local legend, rows = legend_of(map), rows_of(map.declared)
+    local cell, z = values.number(map.declared.cell or state.settings.cell or 1, "cell", 0.01, 1000), map.declared.z
+    for _, entry in next, legend do entry.key = entry.kind.name .. json.encode(entry.fields) end
+    for r, row in ipairs(rows) do
+      local column = 0
+      for symbol in row:gmatch(utf8.charpattern) do
+        local entry, x, y = legend[symbol], column * cell, (#rows - r) * cell
+        if entry then
+          wanted[#wanted + 1] = { entry = entry, x = x, y = y, z = z, key = ("%g %g %g %s"):format(x, y, z or 0, entry.key) }
+        elseif symbol ~= "." and symbol ~= " " then
+          guard.fail_at(guard.line_of(row, map.line), "the map's %s, in column %d, is not in its legend, which has: %s.",
+            symbol == "\t" and "tab" or values.show(symbol), column + 1, faults.list(legend))
+        end
+        column = column + 1
+      end
+    end
+  end
+  return wanted
+end
+
+--- Spawn the cells that are new, and remove the entities of those that an edit took away. The player stays.
+function maps.place()
+  local before, now, made = state.play.cells, {}, {}
+  for _, cell in ipairs(cells()) do
+    local fields = values.copy(cell.entry.fields)
+    fields.x, fields.y, fields.z = cell.x + (fields.x or 0), cell.y + (fields.y or 0), fields.z or cell.z
+    now[cell.key] = now[cell.key] or before[cell.key]
+    if not now[cell.key] and not (next(before) and state.play.player and cell.entry.kind.defaults.player) then
+      guard.enter("the map", cell.entry.line)
+      made[#made + 1] = entities.create(cell.entry.kind, fields)
+      now[cell.key] = made[#made].id
+    end
+  end
+  for _, key in ipairs(values.keys(before)) do
+    local body = not now[key] and state.by_id[before[key]]
+    if body and not body.fields.player and not body.fields.holder then entities.remove(body) end
+  end
+  state.play.cells = now
+  guard.enter(nil)
+  for _, body in ipairs(made) do entities.call(body, "on_spawn") end
+end
+
+return maps

@@ -1,0 +1,60 @@
+-- A tick, in order.
+local baseline, entities, events, guard = require "baseline", require "entities", require "events", require "guard"
+local journal, motion, player, state = require "journal", require "motion", require "player", require "state"
+local stdlib, touches = require "stdlib", require "touches"
+
+local tick = {}
+
+local RULES = { start = "start()", tick = "tick()", hud = "hud()" }
+
+function tick.hook(name)
+  local fn = rawget(state.globals, name)
+  if type(fn) == "function" then return guard.run(RULES[name], fn) end
+end
+
+local function hud()
+  local text = tick.hook("hud")
+  if type(text) == "table" and not state.backing[text] then
+    local lines = {}
+    for i, line in ipairs(text) do lines[i] = stdlib.tostring(line) end
+    text = table.concat(lines, "\n")
+  end
+  return text and journal.clip(stdlib.tostring(text)) or ""
+end
+
+--- The end of a tick, and of the start.
+function tick.settle()
+  events.resolve()
+  state.play.hud = hud()
+  events.resolve()
+  guard.count(false)
+  entities.sweep()
+  stdlib.forget()
+  baseline.audit()
+end
+
+function tick.step(...)
+  local play, bodies = state.play, state.bodies
+  play.tick = play.tick + 1
+  state.builtins.time = play.tick / state.RATE
+  guard.count(true)
+  player.step(...)
+
+  guard.count(false)
+  guard.enter("movement")
+  motion.step()
+  entities.carry()
+  touches.step()
+
+  for i = 1, #bodies do
+    local body = bodies[i]
+    local fields = body.fields
+    if fields.on_tick and not body.away then guard.run(body.kind.rules.on_tick, fields.on_tick, body.entity) end
+    if rawget(fields, "lifetime") and play.tick - body.own.born >= fields.lifetime * state.RATE then entities.remove(body) end
+  end
+  tick.hook("tick")
+  events.run_timers()
+  tick.settle()
+end
+
+return tick

@@ -1,0 +1,83 @@
+-- Contacts: `on_touch` when two boxes meet, and `on_leave` when they part.
+local entities, guard, space, state = require "entities", require "guard", require "space", require "state"
+
+local touches = {}
+
+local MARGIN = 0.01 -- solids stop just short of each other, and that counts
+local abs, sweep, by_id = math.abs, space.sweep, state.by_id
+local NONE, nearby = {}, {}
+
+function touches.link(a, b, touching)
+  a.own.contacts, b.own.contacts = a.own.contacts or {}, b.own.contacts or {}
+  a.own.contacts[b.id], b.own.contacts[a.id] = touching, touching
+end
+
+function touches.now(a, b)
+  return a.z <= b.top + MARGIN and b.z <= a.top + MARGIN and not (a.away or b.away) and sweep(a, a.x, a.y, 0, 0, b, MARGIN) ~= nil
+end
+
+--- The share of this tick's move at which `body` met `other`, so that a fast shot misses nothing.
+local function met(body, other)
+  local x, y, z = body.from_x, body.from_y, body.from_z
+  local at = x and not body.solid and sweep(body, x, y, body.x - x, body.y - y, other, MARGIN)
+  if at then
+    local then_z = z + (body.z - z) * at
+    if then_z <= other.top + MARGIN and other.z <= then_z + body.height + MARGIN then return at end
+  end
+  return touches.now(body, other) and 1
+end
+
+local function sooner(a, b)
+  if a.at ~= b.at then return a.at < b.at end
+  if a[1] ~= b[1] then return a[1].id < b[1].id end
+  return a[2].id < b[2].id
+end
+
+local function survey(body, changes)
+  local fields, contacts = body.fields, body.own.contacts
+  for id in next, contacts or NONE do
+    local other = by_id[id]
+    if not touches.now(body, other) then
+      touches.link(body, other, nil)
+      changes[#changes + 1] = { body, other, hook = "on_leave", at = -1 }
+    end
+  end
+  if body.away then return end
+  local listens = fields.on_touch or fields.on_leave
+  local dx, dy = body.x - (body.from_x or body.x), body.y - (body.from_x and body.from_y or body.y)
+  local reach_x, reach_y = body.reach_x + abs(dx) / 2 + MARGIN, body.reach_y + abs(dy) / 2 + MARGIN
+  for i = 1, space.within(body.x - dx / 2, body.y - dy / 2, reach_x, reach_y, nearby, body) do
+    local other = nearby[i]
+    if (listens or other.fields.on_touch or other.fields.on_leave) and not (contacts and contacts[other.id]) then
+      local at = met(body, other)
+      if at and (at > 0 or touches.now(body, other) or body.own.born >= state.play.tick - 1) then
+        touches.link(body, other, true)
+        contacts, changes[#changes + 1] = body.own.contacts, { body, other, hook = "on_touch", at = at }
+        body.own.stirred = not touches.now(body, other) or body.own.stirred -- passed right through: it leaves next tick
+      end
+    end
+  end
+end
+
+function touches.step()
+  local bodies, changes = state.bodies, {}
+  for i = 1, #bodies do
+    local body = bodies[i]
+    if body.own.stirred then
+      body.own.stirred = nil
+      survey(body, changes)
+      body.from_x = nil
+    end
+  end
+  table.sort(changes, sooner)
+  guard.count(true)
+  for _, change in ipairs(changes) do
+    local a, b = change[1], change[2]
+    if change.hook == "on_leave" or not (a.away or b.away) then
+      if not a.away then entities.call(a, change.hook, b.entity) end
+      if not b.away then entities.call(b, change.hook, a.entity) end
+    end
+  end
+end
+
+return touches

@@ -1,0 +1,131 @@
+"""A running world."""
+
+import hashlib
+import json
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from PIL import ImageColor
+
+from boxdream.engine.inputs import RATE, Input
+from boxdream.engine.sandbox import Answer, RuleError, Sandbox
+from boxdream.engine.state import State
+from boxdream.errors import UserError, printable
+from boxdream.files import read_text
+
+CHECKPOINT_TICKS = 5 * RATE
+_COLORS = {name: "#{:02x}{:02x}{:02x}".format(*ImageColor.getrgb(name)) for name in list(ImageColor.colormap)}
+
+
+class Rules(NamedTuple):
+    """A world's Lua, and the name that messages give it."""
+
+    name: str
+    source: str
+
+    @classmethod
+    def read(cls, path: Path) -> "Rules":
+        source = read_text(path)
+        return cls(str(path), "--" + source if source.startswith("#") else source)  # a shebang
+
+
+def _to_stderr(line: str) -> None:
+    print(printable(line), file=sys.stderr)
+
+
+class World:
+    """Rules in their sandbox, and the `state` that they have reached.
+
+    A tick that fails changes nothing: `state` never hears of it, and the VM is rebuilt from the last checkpoint
+    and the inputs since. That also covers a worker that had to be killed, and costs a good tick nothing.
+    """
+
+    def __init__(
+        self, rules: Rules, seed: int = 0, snapshot: bytes | None = None, log: Callable[[str], None] = _to_stderr
+    ) -> None:
+        self.rules, self.state, self._log, self._sandbox = rules, State(), log, Sandbox()
+        self.news = Answer(b"{}", b"")  # the latest, as a recording stores it
+        self.restart(seed, snapshot)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._sandbox.close()
+
+    def restart(self, seed: int, snapshot: bytes | None = None) -> None:
+        """Begin again, or from a snapshot that these rules made with this seed."""
+        if not -(2**63) <= seed < 2**63:
+            raise UserError(f"The seed {seed} does not fit in 64 bits.")
+        news = self._load(self.rules, seed, snapshot)
+        self.seed, self.state, self._stale = seed, State(), False
+        self._checkpoint, self._since = snapshot, list[Input]()
+        self._hear(news)
+
+    def reload(self, rules: Rules) -> None:
+        """Play on under edited rules. If they are at fault, the old ones stay."""
+        snapshot = self.ask("snapshot", True).text
+        self._stale = True
+        news = self._load(rules, self.seed, snapshot, edited=True)
+        checkpoint = self._sandbox.ask({"world": rules.name}, "snapshot").text
+        self.rules, self._checkpoint, self._since, self._stale = rules, checkpoint, [], False
+        self._hear(news)
+
+    def step(self, keys: Input = Input()) -> None:  # noqa: B008
+        """One tick. After a win or a loss, nothing happens."""
+        if self.state.outcome:
+            return
+        if len(self._since) >= CHECKPOINT_TICKS:
+            self.snapshot()
+        news = self.ask("tick", *keys)
+        self._since.append(keys)
+        self._hear(news)
+
+    def snapshot(self) -> bytes:
+        """The whole state, the same in every process."""
+        if self._since or self._checkpoint is None:
+            self._checkpoint, self._since = self.ask("snapshot").text, []
+        return self._checkpoint
+
+    def report(self) -> dict[str, Any]:
+        """What `boxdream run --json` prints."""
+        contents, digest = self.ask("report").json(), hashlib.sha256(self.snapshot()).hexdigest()
+        entities = [_complete(entity) for entity in contents["entities"]]
+        head = {"tick": self.state.tick, "outcome": self.state.outcome or None, "hash": digest}
+        return head | {"game": contents["game"], "entities": entities}
+
+    def ask(self, *request: object, test: str = "") -> Answer:
+        """One of lua/requests.lua. `test` is the name to show for a test file."""
+        files = {"world": self.rules.name, "test": test}
+        if self._stale:
+            self._load(self.rules, self.seed, self._checkpoint)
+            for keys in self._since:
+                self._sandbox.ask(files, "tick", *keys)
+        self._stale = True
+        answer = self._sandbox.ask(files, *request)
+        self._stale = False
+        return answer
+
+    def _load(self, rules: Rules, seed: int, snapshot: bytes | None, edited: bool = False) -> Answer:
+        if not self._sandbox.close.alive:
+            self._sandbox = Sandbox()
+        try:
+            saved = snapshot and json.loads(snapshot.decode(errors="surrogateescape"))
+        except (ValueError, RecursionError) as error:
+            raise RuleError(rules.name, None, "the saved state is damaged.") from error
+        return self._sandbox.ask({"world": rules.name}, "load", rules.source, seed, _COLORS, saved, edited)
+
+    def _hear(self, news: Answer) -> None:
+        self.news = news
+        for line in self.state.hear(news):
+            self._log(line)
+
+
+def _complete(entity: dict[str, Any]) -> dict[str, Any]:
+    head = dict.fromkeys(["id", "kind", "x", "y", "z", "yaw", "state", "hp"])
+    return head | entity | {"inventory": [_complete(item) for item in entity["inventory"]]}
