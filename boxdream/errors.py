@@ -13,9 +13,9 @@ class UserError(Exception):
     """A fault in what the user gave us. It is shown as one message, without a traceback."""
 
 
-def did_you_mean(word: str, known: Iterable[str]) -> str:
+def did_you_mean(word: str, known: Iterable[str], cutoff: float = 0.6) -> str:
     """A sentence that suggests the nearest known word, with a leading space, or nothing."""
-    return "".join(f' Did you mean "{match}"?' for match in get_close_matches(word, list(known), n=1))
+    return "".join(f' Did you mean "{match}"?' for match in get_close_matches(word, sorted(known), 1, cutoff))
 
 
 def first_fault(error: "ValidationError") -> str:

@@ -1,6 +1,8 @@
 """Reading users' text files, and writing files so that a failure loses nothing."""
 
 import os
+import re
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -33,3 +35,27 @@ def replacing(path: Path) -> Iterator[Path]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def refuse_to_overwrite(path: Path, force: bool) -> None:
+    if not force and (path.exists() or path.is_symlink()) and not (path.is_dir() and not any(path.iterdir())):
+        raise UserError(f"{path} already exists. Choose another name, or give --force to replace it.")
+
+
+@contextmanager
+def replacing_files(folder: Path, ours: str) -> Iterator[Path]:
+    """A folder to write to, whose files move into `folder` once the block has ended well.
+
+    Earlier files there whose names match the pattern `ours` go. Any others are the user's, and stay.
+    """
+    if folder.exists() and not folder.is_dir():
+        raise UserError(f"{folder} is a file, and this output is a folder. Choose another name.")
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(".partial", ".", folder if folder.exists() else folder.parent) as partial:
+        yield Path(partial)
+        folder.mkdir(exist_ok=True)
+        for old in folder.iterdir():
+            if re.fullmatch(ours, old.name):
+                old.unlink()
+        for new in Path(partial).iterdir():
+            new.replace(folder / new.name)

@@ -29,6 +29,12 @@ class Input(NamedTuple):
         forward, right = ("w" in held) - ("s" in held), ("d" in held) - ("a" in held)
         return cls(forward, right, turn, look, " ".join(key for key in pressed if key not in MOVES))
 
+    def checked(self) -> "Input":
+        moves_fit = self.forward in (-1, 0, 1) and self.right in (-1, 0, 1)
+        if not (moves_fit and abs(self.turn) <= 1e6 and abs(self.look) <= 1e6 and KEYS.issuperset(self.pressed.split())):
+            raise ValueError(f"{self} is not something that a player can do.")
+        return self
+
 
 class Inputs:
     """The ticks of an inputs file. A long wait takes no memory."""

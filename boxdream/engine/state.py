@@ -51,7 +51,7 @@ class Entity:
             else:
                 progress = 0.0
         velocity = self.velocity if self.moved == tick else STILL
-        look = self.fields["look"]
+        look = str(self.fields["look"])
         return Box(self.id, look, self.position, self.size, self.yaw, self.color, pose, progress, self.gait, velocity, self.slot)
 
     @property

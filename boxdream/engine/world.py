@@ -45,9 +45,9 @@ class World:
     def __init__(
         self, rules: Rules, seed: int = 0, snapshot: bytes | None = None, log: Callable[[str], None] = _to_stderr
     ) -> None:
-        self.rules, self.state, self._log, self._sandbox = rules, State(), log, Sandbox()
+        self.log, self._sandbox = log, Sandbox()
         self.news = Answer(b"{}", b"")  # the latest, as a recording stores it
-        self.restart(seed, snapshot)
+        self.restart(rules, seed, snapshot)
 
     def __enter__(self) -> Self:
         return self
@@ -58,12 +58,15 @@ class World:
     def close(self) -> None:
         self._sandbox.close()
 
-    def restart(self, seed: int, snapshot: bytes | None = None) -> None:
-        """Begin again, or from a snapshot that these rules made with this seed."""
+    def restart(self, rules: Rules, seed: int, snapshot: bytes | None = None, state: State | None = None) -> None:
+        """Begin again, or from a snapshot that these rules made with this seed.
+
+        `state`, if it is the one of that moment, keeps its messages and its falls and swings in progress.
+        """
         if not -(2**63) <= seed < 2**63:
             raise UserError(f"The seed {seed} does not fit in 64 bits.")
-        news = self._load(self.rules, seed, snapshot)
-        self.seed, self.state, self._stale = seed, State(), False
+        news = self._load(rules, seed, snapshot)
+        self.rules, self.seed, self.state, self._stale = rules, seed, state or State(), False
         self._checkpoint, self._since = snapshot, list[Input]()
         self._hear(news)
 
@@ -82,7 +85,7 @@ class World:
             return
         if len(self._since) >= CHECKPOINT_TICKS:
             self.snapshot()
-        news = self.ask("tick", *keys)
+        news = self.ask("tick", *keys.checked())
         self._since.append(keys)
         self._hear(news)
 
@@ -102,7 +105,7 @@ class World:
     def ask(self, *request: object, test: str = "") -> Answer:
         """One of lua/requests.lua. `test` is the name to show for a test file."""
         files = {"world": self.rules.name, "test": test}
-        if self._stale:
+        if self._stale or not self._sandbox.close.alive:
             self._load(self.rules, self.seed, self._checkpoint)
             for keys in self._since:
                 self._sandbox.ask(files, "tick", *keys)
@@ -113,7 +116,7 @@ class World:
 
     def _load(self, rules: Rules, seed: int, snapshot: bytes | None, edited: bool = False) -> Answer:
         if not self._sandbox.close.alive:
-            self._sandbox = Sandbox()
+            self._sandbox, self._stale = Sandbox(), True
         try:
             saved = snapshot and json.loads(snapshot.decode(errors="surrogateescape"))
         except (ValueError, RecursionError) as error:
@@ -123,7 +126,7 @@ class World:
     def _hear(self, news: Answer) -> None:
         self.news = news
         for line in self.state.hear(news):
-            self._log(line)
+            self.log(line)
 
 
 def _complete(entity: dict[str, Any]) -> dict[str, Any]:

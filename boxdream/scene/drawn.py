@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from boxdream.errors import UserError
 from boxdream.scene.looks import LOOKS, MOTIONS, PLAIN_COLOR, WALL
 from boxdream.scene.scene import Pose, Scene
 
 FIGURES = tuple(LOOKS)
 WALL_LOOK, PLAIN_LOOK = len(FIGURES), len(FIGURES) + 1
 SPIN = 100.0  # degrees a second, for pickups
+SMALLEST, LARGEST = 1e-4, 1e8
 FULL_STRIDE = 1.5  # m/s
 
 _INDEX = {name: i for i, name in enumerate((*FIGURES, WALL))}
@@ -70,6 +72,11 @@ def draw(scene: Scene) -> Drawn:
         for b in scene.boxes
     ]
     table = np.array(rows, dtype=np.float64).reshape(-1, 18)
+    # The ray kernels check no bounds, so nothing reaches them that could turn into a wild index.
+    camera = scene.camera
+    numbers = np.append(table, [*camera.position, camera.yaw, camera.pitch, camera.roll, scene.time])
+    if not ((np.abs(numbers) < LARGEST).all() and (table[:, 3:6] >= SMALLEST).all() and 1 <= camera.fov <= 179):
+        raise UserError("The scene holds a position, a size or a field of view that cannot be drawn.")
     position, half, velocity, color = table[:, :3], table[:, 3:6] / 2, table[:, 6:9], table[:, 9:12]
     yaw, progress, gait = table[:, 12:15].T
     look, pose, slot = table[:, 15:].T.astype(np.int64)

@@ -6,6 +6,8 @@ local journal = {}
 local MAX_EVENTS, MAX_LINES, MAX_TEXT = 16, 200, 4000
 
 function journal.reset()
+  local transcript = journal.transcript -- kept only while a scenario runs
+  if transcript then table.move(journal.said, 1, #journal.said, #transcript + 1, transcript) end
   journal.movers, journal.changed, journal.gone, journal.game = {}, {}, {}, {}
   journal.events, journal.said, journal.printed, journal.reward = {}, {}, {}, 0
 end

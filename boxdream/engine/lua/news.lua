@@ -7,7 +7,7 @@ local news = {}
 local concat, pack, encode = table.concat, string.pack, json.encode
 local UNSENT = { id = true, x = true, y = true, z = true, yaw = true, states = true, struck = true }
 local DRAWN = { kind = true, look = true, color = true, size = true, state = true, pose = true, struck = true }
-local told, told_game = {}, {}
+local told, told_game, rebuilt = {}, {}, false
 
 --- The JSON of `fields[name]` if the host has not heard it yet. Plain tables can change unseen, so theirs is kept.
 local function fresh(fields, name, heard, forced)
@@ -15,7 +15,8 @@ local function fresh(fields, name, heard, forced)
   if type(value) == "function" then return nil end
   local text = encode(value)
   if not forced and heard[name] == text then return nil end
-  heard[name] = values.is_plain(value) and text or nil
+  -- A rebuilt VM cannot know what the host last heard, so it says everything again at its first recheck.
+  heard[name] = values.is_plain(value) and (rebuilt and "" or text) or nil
   return json.string(name) .. ":" .. text
 end
 
@@ -54,6 +55,7 @@ end
 --- `whole` is for a VM's first news, which also says what the world is.
 function news.write(whole)
   local play, parts, described, packed = state.play, {}, {}, {}
+  rebuilt = whole
   local recheck, player = play.tick % state.RATE == 0, state.body_of[play.player]
   for _, body in ipairs(recheck and state.bodies or journal.changed) do
     if (body.changes or body.nests) and not body.fields.removed then described[#described + 1] = describe(body, recheck) end

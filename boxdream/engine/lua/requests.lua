@@ -1,7 +1,7 @@
 -- What the host can ask of the VM. Arguments are plain Lua values, and answers are strings.
 local baseline, env, events, faults = require "baseline", require "api", require "events", require "faults"
 local guard, maps, news, restore = require "guard", require "maps", require "news", require "restore"
-local snapshot, state, tick = require "snapshot", require "state", require "tick"
+local journal, snapshot, state, tick = require "journal", require "snapshot", require "state", require "tick"
 
 local requests = { snapshot = snapshot.write, report = news.report }
 
@@ -33,6 +33,15 @@ function requests.tick(...)
   tick.step(...)
   return news.write()
 end
+
+function requests.lint() return require("lint")() end
+
+function requests.scenarios(source)
+  journal.transcript = {}
+  return require("scenarios").read(source)
+end
+
+function requests.resume(index) return require("scenarios").resume(index) end
 
 function requests.fault() return faults.describe(table.unpack(guard.failure, 1, 3)) end
 

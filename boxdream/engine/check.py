@@ -1,0 +1,112 @@
+"""`boxdream check`: find a world's mistakes, also in rules that a short run would never reach."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple
+
+from pygments.lexers.scripting import LuaLexer
+from pygments.token import Comment, String
+
+from boxdream.engine.inputs import RATE
+from boxdream.engine.sandbox import RuleError
+from boxdream.engine.world import Rules, World
+from boxdream.errors import did_you_mean
+from boxdream.scene.looks import LOOKS, WALL
+
+TRIAL_TICKS = 3 * RATE
+KNOWN_LOOKS = (*LOOKS, WALL, "box")
+_TAKE_A_KIND = {"spawn", "find", "all"}, {"has", "count", "drop", "nearest", "touching", "shoot"}  # verbs, methods
+
+
+class Finding(NamedTuple):
+    line: int
+    message: str
+    is_error: bool = True
+
+
+class _Token(NamedTuple):
+    text: str  # for a string, without its quotes
+    line: int
+    quoted: bool = False
+
+
+def _tokens(source: str) -> list[_Token]:
+    tokens: list[_Token] = []
+    line, in_string = 1, False
+    for _, sort, text in LuaLexer().get_tokens_unprocessed(source + "\n"):
+        if sort in String and in_string:
+            tokens[-1] = tokens[-1]._replace(text=tokens[-1].text + text)
+        elif sort not in Comment and text.strip():
+            tokens += [_Token(text, line, True)] if sort in String else [_Token(part, line) for part in _split(text)]
+        line, in_string = line + text.count("\n"), sort in String
+    return [token._replace(text=token.text[1:-1]) if token.quoted else token for token in tokens]
+
+
+def _split(text: str) -> list[str]:
+    return list(text) if set(text) <= set("(){}[],;:.") and text != ".." else [text.strip()]
+
+
+def _unknown(what: str, token: _Token, known: Collection[str]) -> Iterator[Finding]:
+    if token.text not in known:
+        yield Finding(token.line, f'there is no {what} "{token.text}".{did_you_mean(token.text, known)}')
+
+
+def _check_names(tokens: list[_Token], about: dict[str, Any]) -> Iterator[Finding]:
+    """Kinds, states, events, sequences and methods that are written out, but do not exist."""
+    kinds, padded = [kind["name"] for kind in about["kinds"]], [*[_Token("", 0)] * 3, *tokens, *[_Token("", 0)] * 6]
+    words = ["" if token.quoted else token.text for token in padded]
+    states = {state for kind in about["kinds"] for state in kind.get("states", ())}
+    # A kind that lists no states may take any. So a name that is assigned is suspect only if it is near a listed one.
+    assigned = {token.text for i, token in enumerate(padded) if token.quoted and words[i - 2 : i] == ["state", "="]}
+    states |= {name for name in assigned if not did_you_mean(name, states, cutoff=0.8)}
+    defined = {word for i, word in enumerate(words[:-1]) if words[i + 1] == "=" or "function" in words[i - 3 : i]}
+    for i, word in enumerate(words[:-6]):
+        at = i + 1 + (words[i + 1] == "(")
+        literal = padded[at] if padded[at].quoted and words[at + 1] != ".." else None
+        is_method, is_verb = words[i - 1] == ":", words[i - 1] not in (":", ".") and word not in defined
+        if is_method and word.isidentifier() and words[i + 1] != ":" and words[i - 2] != ":":
+            yield from _unknown("method", padded[i], {*about["methods"], *about["strings"], *defined})
+        if literal and ((is_verb and word in _TAKE_A_KIND[0]) or (is_method and word in _TAKE_A_KIND[1] - defined)):
+            yield from _unknown("kind", literal, kinds)
+        elif literal and is_verb and word == "begin":
+            yield from _unknown("sequence", literal, about["sequences"])
+        elif literal and is_verb and word == "emit":
+            yield from _unknown("handler for the event", literal, about["events"])
+        elif is_verb and word in ("after", "every") and words[i + 3] == "," and words[i + 5] != "..":
+            if padded[i + 4].quoted:
+                yield from _unknown("handler for the event", padded[i + 4], about["events"])
+            elif words[i + 4] == "function":
+                yield Finding(padded[i].line, f'{word} takes an event\'s name: {word}(2, "wake"), with on("wake", ...).')
+        elif word == "state" and words[i + 1] in ("=", "==", "~=") and padded[i + 2].quoted and words[i - 2] != "game":
+            yield from _unknown("state", padded[i + 2], states)
+
+
+def _check_kinds(tokens: list[_Token], about: dict[str, Any]) -> Iterator[Finding]:
+    mentions = Counter(token.text for token in tokens)
+    for kind in about["kinds"]:
+        for field in kind["custom"]:
+            # A field of the author's own is read somewhere. One that is only ever declared is probably a slip.
+            if "meant" in field and (mentions[field["name"]] == 1 or field["name"].startswith("on_")):
+                yield Finding(field["line"], f'nothing uses the field "{field["name"]}". Did you mean "{field["meant"]}"?')
+        for look in kind["looks"]:
+            if look not in KNOWN_LOOKS:
+                message = f'the look "{look}" is drawn as a plain box.{did_you_mean(look, KNOWN_LOOKS)}'
+                yield Finding(kind["line"], f"{message} The known looks are: {', '.join(KNOWN_LOOKS)}.", False)
+
+
+def check(rules: Rules) -> list[Finding]:
+    findings, has_player = [], True
+    try:
+        with World(rules, log=lambda _: None) as world:
+            about, tokens = world.ask("lint").json(), _tokens(rules.source)
+            findings = [Finding(found["line"], found["message"]) for found in about["found"]]
+            findings += [*_check_names(tokens, about), *_check_kinds(tokens, about)]
+            for _ in range(TRIAL_TICKS):
+                world.step()
+            has_player = bool(world.state.player)
+    except RuleError as error:
+        if not any(finding.line == error.line and finding.is_error for finding in findings):
+            findings.append(Finding(error.line or 1, error.cause))
+    if not has_player:
+        findings.append(Finding(1, "nothing with player = true is spawned, so this world can only be watched.", False))
+    return sorted(set(findings))

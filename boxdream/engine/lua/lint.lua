@@ -1,0 +1,54 @@
+-- What `check` needs from a loaded world: its declarations, and the globals that it reads but never sets.
+local checks, faults, guard, json = require "fields", require "faults", require "guard", require "json"
+local state, values = require "state", require "values"
+
+local HOOKS = { start = true, tick = true, hud = true }
+
+--- The compiler finds them: under a `global` declaration, any other free name is an error with a line, and a
+--- name that is assigned somewhere is an error when it is declared constant.
+local function free_names(report)
+  local known, seen = values.keys(state.builtins), {}
+  for _, name in ipairs(values.keys(state.globals)) do
+    if name:find("^[%a_][%w_]*$") then known[#known + 1] = name end
+  end
+  known[#known + 1] = "player"
+  for _ = 1, 100 do
+    local _, problem = load("global " .. table.concat(known, ", ") .. "; " .. state.source, guard.WORLD, "t")
+    local line, name = (problem or ""):match("^world:(%d+): variable '([%w_]+)' not declared")
+    if not name or seen[name] then return end
+    seen[name], known[#known + 1] = true, name
+    if load(("global *; global <const> %s; %s"):format(name, state.source), guard.WORLD, "t") then
+      report(tonumber(line), ('"%s" is never defined.%s'):format(name, faults.advice(name)))
+    end
+  end
+end
+
+return function()
+  local found, kinds = {}, {}
+  local function report(line, message) found[#found + 1] = { line = line, message = message } end
+  free_names(report)
+  for _, name in ipairs(values.keys(state.globals)) do
+    local hook = type(state.globals[name]) == "function" and faults.nearest(name, HOOKS)
+    if hook and not rawget(state.globals, hook) and select(2, state.source:gsub("%f[%w_]" .. name .. "%f[^%w_]", "")) == 1 then
+      report(guard.line_defined(state.globals[name]), ('nothing calls "%s". Did you mean "%s"?'):format(name, hook))
+    end
+  end
+  for i, name in ipairs(values.keys(state.kinds)) do
+    local kind, custom, looks = state.kinds[name], {}, {}
+    local layers = { kind.defaults }
+    for _, key in ipairs(values.keys(kind.states or {})) do layers[#layers + 1] = kind.states[key] end
+    for _, layer in ipairs(layers) do
+      looks[#looks + 1] = kind.defaults.visible ~= false and layer.look or nil
+      for _, field in ipairs(values.keys(layer)) do
+        if not checks.KNOWN[field] and not checks.HOOKS[field] then
+          custom[#custom + 1] = { name = field, line = guard.line_of(field, kind.line), meant = faults.nearest(field, checks.KNOWN, checks.HOOKS, { states = true }) }
+        end
+      end
+    end
+    kinds[i] = { name = name, line = kind.line, looks = looks, custom = custom, states = kind.states and values.keys(kind.states) }
+  end
+  return json.encode {
+    found = found, kinds = kinds, events = values.keys(state.handlers), sequences = values.keys(state.sequences),
+    methods = values.keys(state.methods), strings = values.keys(state.builtins.string),
+  }
+end

@@ -1,0 +1,72 @@
+-- An author's scenarios. Each runs as a coroutine that hands its `press` lines to the host, which plays them.
+local env, guard, journal, json = require "api", require "guard", require "journal", require "json"
+local state, stdlib, values = require "state", require "stdlib", require "values"
+
+local scenarios = {}
+
+local declared, running = {}, nil
+local verbs = {}
+
+function verbs.scenario(name, run)
+  if running then guard.fail("a scenario cannot be declared inside another.") end
+  values.expect(name, "string", "a scenario's name")
+  if run == nil then return function(later) verbs.scenario(name, later) end end
+  declared[#declared + 1] = { name = name, run = values.expect(run, "function", "a scenario") }
+end
+
+function verbs.press(steps)
+  if not running then guard.fail("press and wait belong inside a scenario.") end
+  coroutine.yield(json.encode { press = values.expect(steps, "string", "what to press"), line = guard.here() })
+end
+
+function verbs.wait(seconds) verbs.press("wait " .. values.number(seconds, "a wait", 0, 86400)) end
+
+function verbs.outcome() return state.play.outcome end
+
+function verbs.said(text)
+  for _, line in ipairs(journal.transcript) do
+    if line:find(values.expect(text, "string", "what was said"), 1, true) then return true end
+  end
+  return false
+end
+
+function verbs.expect(actual, ...)
+  scenarios.checks = scenarios.checks + 1
+  if select("#", ...) == 0 then
+    if not actual then guard.fail("expected something true, and found %s.", values.show(actual)) end
+  elseif actual ~= ... and not values.alike(actual, (...)) then
+    local function shown(v) return values.is_plain(v) and json.encode(v) or values.show(v) end
+    guard.fail("expected %s, and found %s.", shown((...)), shown(actual))
+  end
+end
+
+--- Run a test file's top level. Returns the names of its scenarios.
+function scenarios.read(source)
+  local own = setmetatable(verbs, { __index = env, __newindex = function(t, name, value)
+    if name == "player" or name == "game" or rawget(state.globals, name) ~= nil then env[name] = value else rawset(t, name, value) end
+  end, __metatable = false })
+  local chunk, problem = load(source, guard.TEST, "t", own)
+  if not chunk then error(problem, 0) end
+  scenarios.checks = 0
+  guard.count(true)
+  chunk()
+  local names = {}
+  for i, scenario in ipairs(declared) do names[i] = scenario.name end
+  return json.encode(names)
+end
+
+--- Run scenario `index` until it presses something or ends.
+function scenarios.resume(index)
+  if not running then
+    running = coroutine.create(function()
+      local ok, fault = xpcall(declared[index].run, guard.explain)
+      return json.encode(ok and { checks = scenarios.checks } or { fault = type(fault) == "table" and fault or { message = fault } })
+    end)
+    guard.count(true, running)
+  end
+  local _, answer = assert(coroutine.resume(running))
+  stdlib.forget()
+  return answer
+end
+
+return scenarios

@@ -1,0 +1,88 @@
+"""What the blocks hold. A recording is untrusted, so all of it is validated on the way in."""
+
+import struct
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from boxdream.engine.inputs import Input
+from boxdream.engine.sandbox import Answer
+from boxdream.engine.state import State
+
+# Why a key was written. A "mark" repeats the frame before it, for seeking; each of the others is a new frame.
+Reason = Literal["start", "reload", "jump", "mark"]
+_TICK = struct.Struct("<bbddHII")  # the input, then the lengths of its pressed keys, its news and its motion
+
+
+class StoredRules(BaseModel):
+    name: str
+    source: str
+
+
+class Key(BaseModel):
+    """A whole state, from which playing back or simulating can begin."""
+
+    model_config = ConfigDict(ser_json_inf_nan="null")
+
+    reason: Reason
+    rules: int = Field(ge=0)  # counted over the file's blocks of rules
+    seed: int
+    state: State
+    snapshot: bytes = Field(b"", exclude=True)
+
+    def pack(self) -> bytes:
+        return self.model_dump_json().encode() + b"\n" + self.snapshot
+
+    @classmethod
+    def unpack(cls, payload: bytes) -> "Key":
+        head, _, snapshot = payload.partition(b"\n")
+        return cls.model_validate_json(head).model_copy(update={"snapshot": snapshot})
+
+
+class _Drawn(BaseModel):
+    size: tuple[float, float, float]
+    color: tuple[float, float, float] | None = None
+    pose: str
+    struck: int = 0
+
+
+class _News(BaseModel):
+    """The types of what `State.hear` stores without looking."""
+
+    model_config = ConfigDict(strict=True, extra="forbid", allow_inf_nan=False)
+
+    entities: list[tuple[int, dict[str, Any]] | tuple[int, dict[str, Any], _Drawn]] = []
+    gone: list[int] = []
+    game: dict[str, Any] = {}
+    player: int = 0
+    pitch: float = 0
+    boom: float = 0
+    reward: float = 0
+    hud: str = ""
+    outcome: Literal["", "win", "lose"] = ""
+    ending: str = ""
+    said: list[str] = []
+    printed: list[str] = []
+    events: list[tuple[str, str]] = []
+
+
+class Tick(NamedTuple):
+    keys: Input
+    news: Answer
+
+    def pack(self) -> bytes:
+        parts = self.keys.pressed.encode(), *self.news
+        return _TICK.pack(*self.keys[:4], *map(len, parts)) + b"".join(parts)
+
+
+def unpack_ticks(payload: bytes) -> Iterator[Tick]:
+    at = 0
+    while at < len(payload):
+        forward, right, turn, look, *lengths = _TICK.unpack_from(payload, at)
+        at, parts = at + _TICK.size, []
+        for length in lengths:
+            parts.append(payload[at : at + length])
+            at += length
+        _News.model_validate_json(parts[1].decode(errors="replace"))
+        yield Tick(Input(forward, right, turn, look, parts[0].decode()).checked(), Answer(parts[1], parts[2]))

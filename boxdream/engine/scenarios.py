@@ -1,0 +1,57 @@
+"""`boxdream test`: play a world's walkthrough, and the scenarios that its author wrote beside it."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from boxdream.engine.inputs import parse_inputs, read_inputs
+from boxdream.engine.sandbox import RuleError
+from boxdream.engine.world import Rules, World
+from boxdream.errors import UserError
+
+
+class Result(NamedTuple):
+    name: str
+    fault: str | None
+
+
+def run_walkthrough(rules: Rules, path: Path, seed: int) -> Result:
+    name = f"{path.name} wins"
+    try:
+        with World(rules, seed) as world:
+            for keys in read_inputs(path):
+                world.step(keys)
+    except UserError as error:
+        return Result(name, str(error))
+    if world.state.outcome == "win":
+        return Result(name, None)
+    ending = f"lost: {world.state.ending}" if world.state.outcome else "neither won nor lost"
+    return Result(name, f"{path}: at tick {world.state.tick} the world is {ending}")
+
+
+def _play(world: World, tests: Rules, index: int) -> None:
+    while "press" in (asked := world.ask("resume", index, test=tests.name).json()):
+        try:
+            inputs = parse_inputs(asked["press"].replace(";", "\n"))
+        except UserError as error:
+            raise RuleError(tests.name, asked["line"], str(error).partition(": ")[2]) from None
+        for keys in inputs:
+            world.step(keys)
+    if fault := asked.get("fault"):
+        raise RuleError(world.rules.name if fault.get("chunk") == "world" else tests.name, fault.get("line"), fault["message"])
+    if not asked["checks"]:
+        raise RuleError(tests.name, None, "this scenario expects nothing, so it cannot fail. Add an expect.")
+
+
+def run_scenarios(rules: Rules, path: Path, seed: int) -> Iterator[Result]:
+    """Each starts from a fresh world."""
+    tests = Rules.read(path)
+    with World(rules, seed) as world:
+        for index, name in enumerate(world.ask("scenarios", tests.source, test=tests.name).json(), 1):
+            try:
+                world.restart(rules, seed)
+                world.ask("scenarios", tests.source, test=tests.name)
+                _play(world, tests, index)
+                yield Result(name, None)
+            except RuleError as error:
+                yield Result(name, str(error))

@@ -1,0 +1,49 @@
+"""What every renderer does."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from boxdream.renderer.compiler import ControlMaps
+from boxdream.scene import Scene, Size
+
+
+class Picture(NamedTuple):
+    rgb: np.ndarray  # [height, width, 3] bytes
+    maps: ControlMaps
+
+
+class Stopwatch:
+    """Seconds spent in each stage."""
+
+    def __init__(self) -> None:
+        self.seconds: dict[str, float] = defaultdict(float)
+
+    @contextmanager
+    def __call__(self, stage: str) -> Iterator[None]:
+        start = time.perf_counter()
+        yield
+        self.seconds[stage] += time.perf_counter() - start
+
+
+class Renderer(Protocol):
+    size: Size
+    frames: int  # in a full chunk
+    stopwatch: Stopwatch
+
+    def reset(self, seed: int) -> None:
+        """Forget every earlier frame."""
+
+    def render(self, chunk: Sequence[Scene]) -> Iterator[Picture]:
+        """A picture for each of up to `frames` scenes, each as soon as it is ready."""
+
+
+def stream(renderer: Renderer, scenes: Iterable[Scene]) -> Iterator[Picture]:
+    remaining = iter(scenes)
+    while chunk := list(islice(remaining, renderer.frames)):
+        yield from renderer.render(chunk)

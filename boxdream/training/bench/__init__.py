@@ -1,0 +1,1 @@
+"""Benchmarks that score a renderer against the stage, or time the engine."""

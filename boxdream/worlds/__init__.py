@@ -1,0 +1,29 @@
+"""The shipped worlds. Beside each `.lua` file are the inputs that win it and its scenarios."""
+
+from pathlib import Path
+
+from boxdream.errors import UserError, did_you_mean
+
+FOLDER = Path(__file__).parent
+
+
+def shipped() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(FOLDER.glob("*.lua")) if "." not in path.stem}
+
+
+def find_world(name: str) -> Path:
+    """`name` is a shipped world or a path, whose `.lua` may be left out."""
+    for path in (Path(name), shipped().get(name.lower()), Path(f"{name}.lua")):
+        if path and path.is_file():
+            return path
+    raise UserError(
+        f"{name}: there is no such file or world.{did_you_mean(name, shipped())} The shipped worlds are: {', '.join(shipped())}."
+    )
+
+
+def walkthrough_of(world: Path) -> Path:
+    return world.with_suffix(".keys")
+
+
+def scenarios_of(world: Path) -> Path:
+    return world.with_suffix(".test.lua")
