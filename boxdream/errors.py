@@ -26,3 +26,10 @@ def first_fault(error: "ValidationError") -> str:
 def printable(text: str) -> str:
     """Text from a world or a recording, without the control characters that could drive a terminal."""
     return "".join(c if c in "\n\t" or unicodedata.category(c) not in ("Cc", "Cs") else "\ufffd" for c in text)
+
+
+def describe(error: UserError | OSError) -> str:
+    """The one message to show for a fault."""
+    if isinstance(error, OSError) and error.strerror:
+        return printable(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}.")
+    return printable(str(error))

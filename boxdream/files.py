@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -37,7 +38,12 @@ def replacing(path: Path) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
-def refuse_to_overwrite(path: Path, force: bool) -> None:
+def refuse_to_overwrite(path: Path | None, force: bool, *inputs: Path | None) -> None:
+    """Not even `force` lets an output replace one of the command's own `inputs`."""
+    if path is None:
+        return
+    if path.exists() and any(other and other.exists() and path.samefile(other) for other in inputs):
+        raise UserError(f"{path} is being read, so it cannot also be the output.")
     if not force and (path.exists() or path.is_symlink()) and not (path.is_dir() and not any(path.iterdir())):
         raise UserError(f"{path} already exists. Choose another name, or give --force to replace it.")
 
@@ -56,6 +62,6 @@ def replacing_files(folder: Path, ours: str) -> Iterator[Path]:
         folder.mkdir(exist_ok=True)
         for old in folder.iterdir():
             if re.fullmatch(ours, old.name):
-                old.unlink()
+                shutil.rmtree(old) if old.is_dir() and not old.is_symlink() else old.unlink()
         for new in Path(partial).iterdir():
             new.replace(folder / new.name)

@@ -11,8 +11,9 @@ from boxdream.errors import UserError, did_you_mean
 from boxdream.files import read_text
 
 RATE = 30  # ticks a second
-MOVES = "wasd"
+MOVES = ("w", "a", "s", "d")
 KEYS = frozenset([*string.ascii_lowercase, *string.digits, "space", "enter"])
+ARROWS, ARROW_TURN, ARROW_LOOK = ("left", "right", "up", "down"), 5, 2  # degrees a tick
 LONGEST = 24 * 3600  # seconds in one step
 _VERBS = {"turn": "degrees, as in: turn 90", "look": "degrees, as in: look 10", "wait": "seconds, as in: wait 2"}
 
@@ -27,7 +28,18 @@ class Input(NamedTuple):
     @classmethod
     def of(cls, held: set[str], pressed: list[str], turn: float = 0.0, look: float = 0.0) -> "Input":
         forward, right = ("w" in held) - ("s" in held), ("d" in held) - ("a" in held)
-        return cls(forward, right, turn, look, " ".join(key for key in pressed if key not in MOVES))
+        turn += (("left" in held) - ("right" in held)) * ARROW_TURN
+        look += (("up" in held) - ("down" in held)) * ARROW_LOOK
+        return cls(forward, right, turn, look, " ".join(key for key in pressed if key in KEYS and key not in MOVES))
+
+    @classmethod
+    def chord(cls, text: str) -> tuple["Input", "Input"]:
+        """Keys such as "w+space": the tick in which they go down, and each one after it."""
+        keys = list(dict.fromkeys(text.split("+"))) if text else []
+        if unknown := [key for key in keys if key not in KEYS and key not in ARROWS]:
+            advice = did_you_mean(unknown[0], [*_VERBS, *ARROWS, "space", "enter"])
+            raise ValueError(f'"{unknown[0][:40]}" is not a key, or turn, look or wait.{advice} Join keys with +, as in: w+d 0.5')
+        return cls.of(set(keys), keys), cls.of(set(keys), [])
 
     def checked(self) -> "Input":
         moves_fit = self.forward in (-1, 0, 1) and self.right in (-1, 0, 1)
@@ -78,14 +90,11 @@ def parse_step(line: str) -> list[tuple[Input, int]]:
             return [(Input(), _ticks(rest[0]))]
         degrees = _number(rest[0], "degrees", -36000, 36000)
         return [(Input(turn=degrees) if verb == "turn" else Input(look=degrees), 1)]
-    keys = list(dict.fromkeys(verb.split("+")))
-    if unknown := [key for key in keys if key not in KEYS]:
-        advice = did_you_mean(unknown[0], [*_VERBS, "space", "enter"])
-        raise ValueError(f'"{unknown[0][:40]}" is not a key, or turn, look or wait.{advice} Join keys with +, as in: w+d 0.5')
+    first, held = Input.chord(verb)
     if len(rest) > 1:
         raise ValueError("a line holds one step: keys, and then the seconds to hold them, as in: w+d 0.5")
     ticks = _ticks(rest[0]) if rest else 1
-    return [(Input.of(set(keys), keys), min(ticks, 1)), (Input.of(set(keys), []), max(ticks - 1, 0))]
+    return [(first, min(ticks, 1)), (held, max(ticks - 1, 0))]
 
 
 def parse_inputs(text: str, name: str = "inputs") -> Inputs:

@@ -19,6 +19,7 @@ POSE_TICKS, STRIKE_TICKS = 18, 12
 MESSAGE_TICKS, KEPT_MESSAGES, KEPT_EVENTS = 4 * RATE, 3, 8
 SLOTS = 32
 JUMP = 8.0  # metres in one tick: more than any speed allows, so it is a teleport
+FASTEST_GAIT = 0.075  # cycles a tick
 STILL = (0.0, 0.0, 0.0)
 
 
@@ -85,15 +86,7 @@ class State:
         self.tick += before is None
         arrivals = [self._describe(before or {}, *entry) for entry in news.get("entities", ())]
         self._give_slots([entity for entity in arrivals if entity])
-        for id_, x, y, z, yaw in MOTION.iter_unpack(answer.packed):
-            entity = self.entities[id_]
-            dx, dy, dz = x - entity.position[0], y - entity.position[1], z - entity.position[2]
-            if before is None and entity.moved >= 0 and (stride := math.hypot(dx, dy)) < JUMP:
-                entity.velocity = dx * RATE, dy * RATE, dz * RATE
-                entity.gait = (entity.gait + min(stride / entity.size[2], 0.075)) % 1
-            else:
-                entity.velocity = STILL
-            entity.position, entity.yaw, entity.moved = (x, y, z), yaw, self.tick
+        self._move(answer.packed, walking=before is None)
         for id_ in news.get("gone", ()):
             self.entities.pop(id_, None)
         _update(self.game, news.get("game", {}))
@@ -105,6 +98,19 @@ class State:
         if "events" in news:
             self.events = [*self.events, *((self.tick, *event) for event in news["events"])][-KEPT_EVENTS:]
         return list(news.get("printed", ()))
+
+    def _move(self, packed: bytes, walking: bool) -> None:
+        entities, tick, hypot = self.entities, self.tick, math.hypot
+        for id_, x, y, z, yaw in MOTION.iter_unpack(packed):
+            entity = entities[id_]
+            last_x, last_y, last_z = entity.position
+            dx, dy = x - last_x, y - last_y
+            if walking and entity.moved >= 0 and (stride := hypot(dx, dy)) < JUMP:
+                entity.velocity, stride = (dx * RATE, dy * RATE, (z - last_z) * RATE), stride / entity.size[2]
+                entity.gait = (entity.gait + (stride if stride < FASTEST_GAIT else FASTEST_GAIT)) % 1
+            else:
+                entity.velocity = STILL
+            entity.position, entity.yaw, entity.moved = (x, y, z), yaw, tick
 
     def _begin(self, about: dict[str, Any]) -> dict[int, Entity]:
         before = self.entities

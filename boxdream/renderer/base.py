@@ -1,9 +1,6 @@
 """What every renderer does."""
 
-import time
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from itertools import islice
 from typing import NamedTuple, Protocol
 
@@ -11,24 +8,12 @@ import numpy as np
 
 from boxdream.renderer.compiler import ControlMaps
 from boxdream.scene import Scene, Size
+from boxdream.stopwatch import Stopwatch
 
 
 class Picture(NamedTuple):
     rgb: np.ndarray  # [height, width, 3] bytes
     maps: ControlMaps
-
-
-class Stopwatch:
-    """Seconds spent in each stage."""
-
-    def __init__(self) -> None:
-        self.seconds: dict[str, float] = defaultdict(float)
-
-    @contextmanager
-    def __call__(self, stage: str) -> Iterator[None]:
-        start = time.perf_counter()
-        yield
-        self.seconds[stage] += time.perf_counter() - start
 
 
 class Renderer(Protocol):

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from boxdream.renderer.base import Picture, Stopwatch
+from boxdream.renderer.base import Picture
 from boxdream.renderer.compiler import ControlMaps, compile_scene
 from boxdream.renderer.compiler.maps import DEPTH, FOOTPRINT, LAYERS, NORMAL, PLACE, SHELTER, SLOTS, Surface
 from boxdream.scene import Pose, Scene, Size
 from boxdream.scene.drawn import FIGURES
 from boxdream.scene.rays import Grid
+from boxdream.stopwatch import Stopwatch
 
 MAP_NAMES = (
     ("identity", "semantic", "direction"),

@@ -63,6 +63,17 @@ class Camera:
         sr, cr = math.sin(roll), math.cos(roll)
         return np.array([right * cr + down * sr, down * cr - right * sr, [-sy * cp, cy * cp, sp]])
 
+    def matrix(self) -> np.ndarray:
+        """[4, 4], camera to world, in OpenCV's convention."""
+        return np.vstack([np.column_stack([*self.axes(), self.position]), [0, 0, 0, 1]])
+
+    @classmethod
+    def from_matrix(cls, matrix: np.ndarray, fov: float) -> "Camera":
+        right, _, (east, north, up), (x, y, z) = matrix[:3].T.tolist()
+        level = cls((x, y, z), math.degrees(math.atan2(-east, north)), math.degrees(math.atan2(up, math.hypot(east, north))))
+        cos, sin, _ = level.axes() @ right
+        return cls(level.position, level.yaw, level.pitch, math.degrees(math.atan2(sin, cos)), fov)
+
     def focal(self, size: Size) -> float:
         """The focal length in pixels."""
         return size.width / 2 / math.tan(math.radians(self.fov) / 2)

@@ -58,7 +58,7 @@ function guard.count(on, thread)
 end
 
 --- Make `rule` the one that is blamed from here on.
-function guard.enter(rule, line)
+local function enter(rule, line)
   guard.rule, guard.line = rule, line
   if rule and rule ~= crumb then
     crumb = rule
@@ -67,6 +67,8 @@ function guard.enter(rule, line)
   end
 end
 
+guard.enter = enter
+
 function guard.line_defined(fn)
   lines[fn] = lines[fn] or math.max(getinfo(fn, "S").linedefined, 1)
   return lines[fn]
@@ -74,9 +76,9 @@ end
 
 function guard.run(rule, fn, a, b)
   local outer, outer_line = guard.rule, guard.line
-  guard.enter(rule, lines[fn] or guard.line_defined(fn))
+  enter(rule, lines[fn] or guard.line_defined(fn))
   local first, second = fn(a, b)
-  guard.enter(outer, outer_line)
+  enter(outer, outer_line)
   return first, second
 end
 

@@ -9,8 +9,15 @@ local MAX_DEPTH = 24
 
 local function escape(c) return format("\\u%04x", c:byte()) end
 
+local quoted, remembered = {}, 0 -- field names come up again and again
+
 function json.string(s)
-  return '"' .. s:gsub('[%c"\\]', escape) .. '"'
+  local text = quoted[s]
+  if not text then
+    text = '"' .. s:gsub('[%c"\\]', escape) .. '"'
+    if remembered < 2000 and #s < 40 then quoted[s], remembered = text, remembered + 1 end
+  end
+  return text
 end
 
 function json.number(v)

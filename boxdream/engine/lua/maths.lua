@@ -32,8 +32,9 @@ end
 local function atan(y, x)
   x = x or 1
   if x == 0 and y == 0 then return 0.0 end
-  local steep = abs(y) > abs(x)
-  local t = steep and abs(x / y) or abs(y / x)
+  local steep = y * y > x * x
+  local t = steep and x / y or y / x
+  if t < 0 then t = -t end
   t = t / (1 + sqrt(1 + t * t))
   t = t / (1 + sqrt(1 + t * t))
   local q = t * t

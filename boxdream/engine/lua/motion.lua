@@ -5,7 +5,7 @@ local motion = { WALK = 4, TOP_SPEED = 200, EXTENT = 100000 }
 
 local DT, GRAVITY, JUMP = 1 / state.RATE, 18, 6
 local STEP, AIR_STEP, SKIN, NUDGE = 0.5, 0.2, 1e-4, 0.15
-local EXTENT, sweep, sqrt = motion.EXTENT, space.sweep, math.sqrt
+local EXTENT, sweep, sqrt, next = motion.EXTENT, space.sweep, math.sqrt, next
 local nearby, obstacles, levels = {}, {}, {}
 
 local function clamp(v, limit) return v > limit and limit or v < -limit and -limit or v end
@@ -57,10 +57,12 @@ local function move(body, dx, dy, dz)
   local fields, own, z, top, solid = body.fields, body.own, body.z, body.top, body.solid
   local falling = falls(body)
   local step = z + (not (falling and solid) and 1e-6 or own.airborne and AIR_STEP or STEP)
-  local x, y, walls, others = body.x + dx, body.y + dy, 0, 0
+  local x, y, walls, others, alone = body.x + dx, body.y + dy, 0, 0, false
   if solid or (falling and z > 0) then
     local reach = sqrt(dx * dx + dy * dy) + 1.5 * NUDGE
-    for i = 1, space.within(body.x, body.y, body.reach_x + reach, body.reach_y + reach, nearby, body) do
+    local count = space.within(body.x, body.y, body.reach_x + reach, body.reach_y + reach, nearby, body)
+    alone = count == 0 and not (own.contacts and next(own.contacts))
+    for i = 1, count do
       local other = nearby[i]
       if other.solid then
         if other.top <= step or other.z >= top - 1e-6 then
@@ -98,13 +100,16 @@ local function move(body, dx, dy, dz)
 
   if x ~= body.x or y ~= body.y or z ~= body.z then
     body.from_x, body.from_y, body.from_z = body.x, body.y, body.z
-    fields.x, fields.y, fields.z = clamp(x, EXTENT), clamp(y, EXTENT), z
+    if x * x + y * y > EXTENT * EXTENT then x, y = clamp(x, EXTENT), clamp(y, EXTENT) end
+    fields.x, fields.y, fields.z = x, y, z
     space.place(body)
     journal.moved(body)
   end
+  -- With nothing near, there are no contacts to look for: whatever comes near later in the tick looks for its own.
+  if alone then own.stirred, body.from_x = nil, nil end
 end
 
---- Throttle and steering, from -1 to 1, become a turn and a distance. A crash takes the pace that it stopped.
+--- Throttle and steering, from -1 to 1, become a turn and a distance. A scrape slows it and turns it along the wall.
 local function drive(body, throttle, steer)
   local fields, own = body.fields, body.own
   local top, pace = fields.speed or motion.WALK, own.pace or 0
@@ -120,7 +125,11 @@ local function drive(body, throttle, steer)
   local x, y = body.x, body.y
   move(body, -sin * pace * DT, cos * pace * DT, 0)
   local made = ((body.y - y) * cos - (body.x - x) * sin) / DT
-  if math.abs(made) < math.abs(pace) - 1e-6 then pace = (pace + 3 * made) / 4 end
+  if math.abs(made) < math.abs(pace) - 1e-6 then
+    local skid = -((body.x - x) * cos + (body.y - y) * sin) / (pace * DT) -- to the left, as a share of the move
+    fields.yaw, pace = (fields.yaw + skid * 6 * clamp(math.abs(pace) / 4, 1)) % 360, (3 * pace + made) / 4
+    space.shape(body)
+  end
   own.pace = pace ~= 0 and pace or nil
 end
 

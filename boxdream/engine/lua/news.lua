@@ -7,6 +7,7 @@ local news = {}
 local concat, pack, encode = table.concat, string.pack, json.encode
 local UNSENT = { id = true, x = true, y = true, z = true, yaw = true, states = true, struck = true }
 local DRAWN = { kind = true, look = true, color = true, size = true, state = true, pose = true, struck = true }
+local NONE = {}
 local told, told_game, rebuilt = {}, {}, false
 
 --- The JSON of `fields[name]` if the host has not heard it yet. Plain tables can change unseen, so theirs is kept.
@@ -22,8 +23,8 @@ end
 
 local function changes(fields, names, heard, recheck, unsent)
   local parts, wanted = {}, {}
-  for name in next, names or wanted do wanted[name] = not unsent[name] or nil end
-  for name in next, recheck and heard or {} do wanted[name] = wanted[name] or false end
+  for name in next, names or NONE do wanted[name] = not unsent[name] or nil end
+  for name in next, recheck and heard or NONE do wanted[name] = wanted[name] or false end
   for _, name in ipairs(values.keys(wanted)) do parts[#parts + 1] = fresh(fields, name, heard, wanted[name]) end
   return "{" .. concat(parts, ",") .. "}"
 end
@@ -32,7 +33,7 @@ local function describe(body, recheck)
   local fields, names, drawn = body.fields, body.new and body.fields or body.changes, ""
   if body.new then body.heard = {} end
   local changed = changes(fields, names, body.heard, recheck, UNSENT)
-  for name in next, names or {} do
+  for name in next, names or NONE do
     if DRAWN[name] then
       drawn = "," .. encode {
         size = body.own.stood or fields.size, color = fields.color and checks.rgb(fields.color),
@@ -54,7 +55,7 @@ end
 
 --- `whole` is for a VM's first news, which also says what the world is.
 function news.write(whole)
-  local play, parts, described, packed = state.play, {}, {}, {}
+  local play, parts, described, packed, count = state.play, {}, {}, {}, 0
   rebuilt = whole
   local recheck, player = play.tick % state.RATE == 0, state.body_of[play.player]
   for _, body in ipairs(recheck and state.bodies or journal.changed) do
@@ -63,11 +64,14 @@ function news.write(whole)
   for _, body in ipairs(whole and state.bodies or journal.movers) do
     local fields = body.fields
     body.moved = nil
-    if not rawget(fields, "removed") then packed[#packed + 1] = pack("<I4ffff", body.id, fields.x, fields.y, fields.z, fields.yaw) end
+    if not body.away or not fields.removed then
+      count = count + 1
+      packed[count] = pack("<I4ffff", body.id, body.x, body.y, body.z, fields.yaw)
+    end
   end
   if described[1] then parts[1] = '"entities":[' .. concat(described, ",") .. "]" end
   if whole or recheck or next(journal.game) then
-    local game = changes(state.game, whole and state.game or journal.game, told_game, recheck, {})
+    local game = changes(state.game, whole and state.game or journal.game, told_game, recheck, NONE)
     parts[#parts + 1] = game ~= "{}" and '"game":' .. game or nil
   end
 

@@ -3,7 +3,7 @@ local entities, guard, space, state, values = require "entities", require "guard
 
 local queries = {}
 
-local body_of, sqrt = state.body_of, math.sqrt
+local body_of, sqrt, type = state.body_of, math.sqrt, type
 local nearby = {}
 
 --- x, y, and the body if it is one, of an entity, `{x = 1, y = 2}` or `{1, 2}`.
@@ -12,7 +12,7 @@ function queries.point(target, what)
   if body then return body.x, body.y, body end
   if type(target) == "table" then
     local x, y = target.x or target[1], target.y or target[2]
-    if values.is_finite(x) and values.is_finite(y) and math.abs(x) + math.abs(y) < 1e6 then return x, y end
+    if type(x) == "number" and type(y) == "number" and 1.0 * x * x + 1.0 * y * y < 1e12 then return x, y end
   end
   guard.fail("%s takes an entity or a point such as {x = 1, y = 2}, not %s.", what, values.show(target))
 end

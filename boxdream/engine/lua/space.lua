@@ -6,7 +6,7 @@ local maths = require "maths"
 local space = { version = 0 } -- changes whenever something that blocks a path does
 
 local CELL, WIDEST, FLUSH = 2, 256, 1e-7
-local abs, floor, huge = math.abs, math.floor, math.huge
+local abs, huge = math.abs, math.huge
 local cells, giants, stamp = {}, {}, 0
 
 local function insert(list, body)
@@ -48,7 +48,6 @@ function space.place(body)
   local column, last_column, row, last_row = (x - reach_x) // CELL, (x + reach_x) // CELL, (y - reach_y) // CELL, (y + reach_y) // CELL
   if column == body.column and row == body.row and last_column == body.last_column and last_row == body.last_row then return end
   space.lift(body)
-  column, last_column, row, last_row = floor(column), floor(last_column), floor(row), floor(last_row)
   body.column, body.last_column, body.row, body.last_row = column, last_column, row, last_row
   body.giant = (last_column - column + 1) * (last_row - row + 1) > WIDEST
   if body.giant then return insert(giants, body) end
@@ -83,8 +82,8 @@ function space.within(x, y, reach_x, reach_y, found, except)
   stamp = mark
   if except then except.stamp = mark end
   local list = giants
-  local column, last_column = floor((x - reach_x) / CELL), (x + reach_x) // CELL
-  local first_row, last_row = floor((y - reach_y) / CELL), (y + reach_y) // CELL
+  local column, last_column = (x - reach_x) // CELL, (x + reach_x) // CELL
+  local first_row, last_row = (y - reach_y) // CELL, (y + reach_y) // CELL
   local row = first_row
   while true do
     for i = 1, list and #list or 0 do

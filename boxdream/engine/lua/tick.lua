@@ -5,6 +5,8 @@ local stdlib, touches = require "stdlib", require "touches"
 
 local tick = {}
 
+-- Counting instructions halves Lua's speed. In a larger world only the worker's watchdog bounds the entities' hooks.
+local COUNTED = 500
 local RULES = { start = "start()", tick = "tick()", hud = "hud()" }
 
 function tick.hook(name)
@@ -44,14 +46,18 @@ function tick.step(...)
   guard.enter("movement")
   motion.step()
   entities.carry()
-  touches.step()
+  local contacts = touches.find()
+  guard.enter(nil)
+  guard.count(#bodies <= COUNTED)
+  touches.announce(contacts)
 
   for i = 1, #bodies do
     local body = bodies[i]
     local fields = body.fields
     if fields.on_tick and not body.away then guard.run(body.kind.rules.on_tick, fields.on_tick, body.entity) end
-    if rawget(fields, "lifetime") and play.tick - body.own.born >= fields.lifetime * state.RATE then entities.remove(body) end
+    if fields.lifetime and play.tick - body.own.born >= fields.lifetime * state.RATE then entities.remove(body) end
   end
+  guard.count(true)
   tick.hook("tick")
   events.run_timers()
   tick.settle()

@@ -1,5 +1,5 @@
 -- Contacts: `on_touch` when two boxes meet, and `on_leave` when they part.
-local entities, guard, space, state = require "entities", require "guard", require "space", require "state"
+local entities, space, state = require "entities", require "space", require "state"
 
 local touches = {}
 
@@ -59,7 +59,8 @@ local function survey(body, changes)
   end
 end
 
-function touches.step()
+--- The contacts that have begun or ended, in the order of their happening.
+function touches.find()
   local bodies, changes = state.bodies, {}
   for i = 1, #bodies do
     local body = bodies[i]
@@ -70,7 +71,10 @@ function touches.step()
     end
   end
   table.sort(changes, sooner)
-  guard.count(true)
+  return changes
+end
+
+function touches.announce(changes)
   for _, change in ipairs(changes) do
     local a, b = change[1], change[2]
     if change.hook == "on_leave" or not (a.away or b.away) then

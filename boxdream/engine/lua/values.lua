@@ -27,7 +27,17 @@ local function by_id(a, b) return body_of[a].id < body_of[b].id end
 
 --- Numbers, then strings, then entities, then false and true: the same order in every process.
 function values.keys(t)
-  local keys, strings, entities = {}, {}, {}
+  local keys, count, sort, mixed = {}, 0, nil, false
+  for key in next, t do
+    count, sort = count + 1, sort or type(key)
+    keys[count], mixed = key, mixed or type(key) ~= sort
+  end
+  if not mixed and (sort == "string" or sort == "number" or not sort) then
+    table.sort(keys)
+    return keys
+  end
+  local strings, entities = {}, {}
+  keys = {}
   for key in next, t do
     local into = type(key) == "string" and strings or type(key) == "number" and keys or body_of[key] and entities
     if into then

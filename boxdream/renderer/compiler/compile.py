@@ -3,7 +3,16 @@
 import numpy as np
 
 from boxdream.renderer.compiler.figures import cast_figures, describe_fragments
-from boxdream.renderer.compiler.maps import DEPTH, NORMAL, SCENERY_ROWS, ControlMaps, Direction, Edges, Fragments, Surface
+from boxdream.renderer.compiler.maps import (
+    DEPTH,
+    NORMAL,
+    SCENERY_ROWS,
+    ControlMaps,
+    Direction,
+    Edges,
+    Fragments,
+    Surface,
+)
 from boxdream.renderer.compiler.scenery import adopt_depth, cast_scenery, describe_scenery, find_edges
 from boxdream.renderer.compiler.shelter import sort_into_strips
 from boxdream.scene import Camera, Scene

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from boxdream.renderer.base import Picture, Stopwatch
+from boxdream.renderer.base import Picture
 from boxdream.renderer.compiler import compile_scene
 from boxdream.renderer.device import choose_device, mixed_precision
 from boxdream.renderer.mini.checkpoint import SHIPPED, load_checkpoint
@@ -20,6 +20,7 @@ from boxdream.renderer.mini.tokens import Sketch, lattice, sketch
 from boxdream.renderer.mini.transformer import Context, Memory
 from boxdream.scene import Scene, Size
 from boxdream.scene.rays import Grid
+from boxdream.stopwatch import Stopwatch
 
 
 class MiniRenderer:

@@ -4,7 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boxdream.renderer.compiler.shelter import ACROSS, BEARING, NEARBY, STRIP, STRIPS, Strips, shelter, sort_into_strips
+from boxdream.renderer.compiler.shelter import (
+    ACROSS,
+    BEARING,
+    NEARBY,
+    STRIP,
+    STRIPS,
+    Strips,
+    shelter,
+    sort_into_strips,
+)
 from boxdream.scene import Scene, Vec3
 from boxdream.scene.drawn import WALL_LOOK, draw
 from boxdream.scene.rays import (
@@ -35,7 +44,15 @@ from boxdream.scene.rays import (
 )
 from boxdream.training.stage.figures import Figures, figures, to_figure
 from boxdream.training.stage.parts import COLOR, GLOSS, GLOW, TINT, part_surface, pose_parts, trace_parts
-from boxdream.training.stage.shading import box_paint, ground_color, lit, mix, sky_color, sun_direction, wall_color
+from boxdream.training.stage.shading import (
+    box_paint,
+    ground_color,
+    lit,
+    mix,
+    sky_color,
+    sun_direction,
+    wall_color,
+)
 from boxdream.training.stage.style import Style
 from boxdream.training.stage.textures import sky_layers, surfaces
 

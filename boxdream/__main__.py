@@ -1,0 +1,3 @@
+from boxdream.app.cli import main
+
+main()

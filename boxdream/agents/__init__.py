@@ -1,0 +1,1 @@
+"""Whatever acts on a world."""

@@ -1,0 +1,29 @@
+"""The `boxdream` command."""
+
+import sys
+
+import typer
+
+from boxdream.app.commands.authoring import check, new, test
+from boxdream.app.commands.benches import bench
+from boxdream.app.commands.pictures import export, render, train
+from boxdream.app.commands.playing import play, replay, run, worlds
+from boxdream.errors import UserError, describe
+
+app = typer.Typer(
+    help="Lua rules decide what is true. A video model decides what it looks like.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (play, worlds, new, check, test, run, replay, render, export, train):
+    app.command()(command)
+app.add_typer(bench, name="bench")
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="boxdream")
+    except (UserError, OSError) as error:
+        print(describe(error), file=sys.stderr)
+        sys.exit(1)

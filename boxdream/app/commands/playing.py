@@ -1,0 +1,109 @@
+"""play, run, replay and worlds."""
+
+import json
+import sys
+from itertools import chain, islice, repeat
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from boxdream.app.commands import options as opt
+from boxdream.engine.inputs import Input, read_inputs
+from boxdream.engine.recording import Recorder, Recording, is_recording
+from boxdream.engine.session import Session
+from boxdream.engine.world import Rules, World
+from boxdream.errors import UserError, printable
+from boxdream.files import refuse_to_overwrite
+from boxdream.renderer.choice import RendererChoice, parse_size
+from boxdream.worlds import find_world, shipped
+
+
+def _world_path(name: str) -> Path:
+    if is_recording(path := find_world(name)):
+        raise UserError(f"{name} is a recording. Open it with: boxdream replay {name}")
+    return path
+
+
+def _recorder(path: Path | None, force: bool) -> Recorder:
+    return Recorder.to_file(path, force) if path else Recorder.scratch()
+
+
+def play(
+    world: opt.World = "keep",
+    renderer: opt.Renderer = "mini",
+    seed: opt.Seed = 0,
+    record: opt.Record = None,
+    inputs: opt.InputsFile = None,
+    size: opt.PictureSize = opt.SIZE,
+    device: opt.Device = "auto",
+    force: opt.Force = False,
+) -> None:
+    """Play a world in a window. Saving its file reloads the rules."""
+    from boxdream.app.launch import show
+    from boxdream.app.playing import Playing
+
+    path, choice = _world_path(world), RendererChoice(renderer, parse_size(size), device, seed)
+    script = read_inputs(inputs) if inputs else ()
+    refuse_to_overwrite(record, force, path, inputs)
+    running = World(Rules.read(path), seed)
+    show(lambda: Playing(running, _recorder(record, force), path, script), choice)
+
+
+def run(
+    world: opt.World,
+    inputs: opt.InputsFile = None,
+    ticks: Annotated[int | None, typer.Option(min=0, max=10**12, help="Stop after this many ticks.")] = None,
+    seed: opt.Seed = 0,
+    record: opt.Record = None,
+    as_json: opt.Json = False,
+    force: opt.Force = False,
+) -> None:
+    """Run a world with no window and no renderer."""
+    path, script = _world_path(world), read_inputs(inputs) if inputs else ()
+    refuse_to_overwrite(record, force, path, inputs)
+    running = World(Rules.read(path), seed)
+    with Session(running, _recorder(record, force)) if record else running as stepper:
+        for keys in script if ticks is None else islice(chain(script, repeat(Input())), ticks):
+            if running.state.outcome:
+                break
+            stepper.step(keys)
+        report = running.report()
+    ending = f"{report['outcome'] or 'no outcome'}. {running.state.ending}".strip()
+    print(json.dumps(report) if as_json else printable(f"Tick {report['tick']}: {ending}\nState hash: {report['hash']}"))
+
+
+def replay(
+    recording: opt.RecordingPath,
+    verify: Annotated[bool, typer.Option("--verify", help="Simulate it again and compare, with no window.")] = False,
+    renderer: opt.Renderer = "mini",
+    seed: opt.ViewSeed = None,
+    record: Annotated[Path | None, typer.Option(metavar="FILE", help="Record the play that takes over.")] = None,
+    size: opt.PictureSize = opt.SIZE,
+    device: opt.Device = "auto",
+    force: opt.Force = False,
+) -> None:
+    """Watch a recording, fly round it, or take over from any tick."""
+    with Recording.open(recording) as opened:
+        if opened.blocks.cut_short:
+            print(f"{recording}: the file's end is cut off. Its {opened.frames} whole frames are safe.", file=sys.stderr)
+        if verify:
+            from boxdream.engine.recording.verify import verify as first_difference
+
+            if difference := first_difference(opened):
+                raise UserError(f"{recording}: the simulation differs at {difference}.")
+            print(f"{recording}: all {opened.frames} frames match the simulation.")
+            return
+        from boxdream.app.launch import show
+        from boxdream.app.replaying import Replaying
+
+        refuse_to_overwrite(record, force, recording)
+        choice = RendererChoice(renderer, parse_size(size), device, opened.key_before(0).seed if seed is None else seed)
+        show(lambda: Replaying(opened, lambda: _recorder(record, force)), choice)
+
+
+def worlds() -> None:
+    """List the shipped worlds."""
+    for name, path in shipped().items():
+        first_sentence = Rules.read(path).source.removeprefix("-- ").partition("\n")[0].partition(". ")[0]
+        print(f"{name:9}{first_sentence.rstrip('.')}.")

@@ -1,0 +1,35 @@
+"""Opening the window for a mode, and closing everything in order."""
+
+import os
+import signal
+import sys
+from collections.abc import Callable
+
+import pygame
+
+from boxdream.app.pipeline import Pipeline
+from boxdream.app.window import Mode, Window, open_display
+from boxdream.renderer.choice import RendererChoice
+
+
+def show(make_mode: Callable[[], Mode], choice: RendererChoice, prepare: Callable[[Window], object] | None = None) -> None:
+    """The mode is made once there is a display, so that a failure to open one leaves no recording behind."""
+    open_display(choice.size)
+    window = Window(make_mode(), Pipeline(choice))
+
+    def stop(*_: object) -> None:
+        window.running = False
+
+    for number in (signal.SIGINT, signal.SIGTERM):  # between two ticks, never inside one
+        signal.signal(number, stop)
+    try:
+        if prepare:
+            prepare(window)
+        window.run()
+    finally:
+        window.mode.close()
+        pygame.display.quit()
+        ended = window.pipeline.close()
+    if not ended:  # Python cannot shut down cleanly under a thread that is inside torch, and all is saved
+        sys.stdout.flush()
+        os._exit(0)

@@ -1,0 +1,148 @@
+"""The window's mode for playing: ticks, pause, save, load, rewind and live reload."""
+
+import hashlib
+import sys
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Self
+
+import typer
+
+from boxdream.app.hud import Overlay
+from boxdream.app.moment import Moment
+from boxdream.app.watcher import Watcher
+from boxdream.engine.inputs import RATE, Input
+from boxdream.engine.recording import Recorder
+from boxdream.engine.recording.reader import SUFFIX
+from boxdream.engine.sandbox import RuleError
+from boxdream.engine.session import Session
+from boxdream.engine.state import POSE_TICKS
+from boxdream.engine.world import Rules, World
+from boxdream.errors import UserError, describe, printable
+
+REWIND_TICKS, STATUS_SECONDS = RATE, 3
+PAUSED = """Paused. Esc or a click plays on.
+WASD walk   Mouse or arrows look   Space jump
+E use   F or click attack   V first or third person
+Tab views   F3 inspector   R restart   Ctrl+Q quit
+F5 save   F9 load   Backspace rewind"""
+
+
+def save_path(identity: str) -> Path:
+    digest = hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:12]
+    return Path(typer.get_app_dir("boxdream")) / "saves" / f"{Path(identity).stem[:40]}-{digest}{SUFFIX}"
+
+
+class Playing:
+    def __init__(self, world: World, recorder: Recorder, path: Path | None, script: Iterable[Input] = ()) -> None:
+        """`path` is the file to reload from. `script` plays first, and then the keyboard does."""
+        self._script = iter(script)
+        self._save = save_path(str(path.resolve()) if path else world.rules.name)
+        self._paused, self._third_person, self._changed, self._later = False, world.state.third_person, True, 0
+        self._faults: dict[str, str] = {}  # "rule" stops the ticks; "edit" and "recording" do not
+        self._status, self._status_until = "Esc shows the keys", float("inf")
+        self.session = Session(world, recorder, self._lose_recording)
+        self._watcher = Watcher(path) if path else None
+
+    @property
+    def title(self) -> str:
+        world = self.session.world
+        ending = {"win": " (won)", "lose": " (lost)"}.get(world.state.outcome, "")
+        return f"{world.state.title or Path(world.rules.name).stem}{ending} - Boxdream"
+
+    @property
+    def wants_mouse(self) -> bool:
+        return not (self._paused or "rule" in self._faults or self.session.world.state.outcome)
+
+    def command(self, key: str) -> bool:
+        session = self.session
+        if key == "escape" or (key == "click" and self._paused):
+            self._paused = not self._paused
+            session.flush()
+        elif key == "v":
+            self._third_person, self._changed = not self._third_person, True
+        elif key == "f5":
+            self._attempt(lambda: session.save(self._save), "Saved", moves=False)
+        elif key == "f9" and not self._save.exists():
+            self._say("There is no save yet. F5 makes one.")
+        elif key == "f9":
+            self._attempt(lambda: session.load(self._save), "Loaded")
+        elif key == "backspace":
+            self._attempt(lambda: session.rewind(REWIND_TICKS), "Rewound")
+        elif key == "r":
+            self._attempt(session.restart, "Restarted. Backspace undoes it.")
+        else:
+            return False
+        return True
+
+    def point(self, share: float) -> None:
+        """Play has no timeline."""
+
+    def tick(self, keys: Input, held: set[str]) -> Self:
+        state = self.session.world.state
+        if self._watcher and self._watcher.saved():
+            self._reload(self._watcher.path)
+        elif state.outcome and self._later < POSE_TICKS:
+            self._later, self._changed = self._later + 1, True
+        elif self.wants_mouse and "backspace" not in held:
+            try:
+                self.session.step(next(self._script, keys))
+            except RuleError as error:
+                self.session.flush()
+                self._report("rule", f"{error}\nThe tick was undone. Save a fix to play on, or rewind with Backspace.")
+            self._changed, self._status_until = True, min(self._status_until, time.monotonic() + STATUS_SECONDS)
+            if state.outcome:
+                print(printable(f"You {state.outcome} at tick {state.tick}. {state.ending}").strip(), flush=True)
+        return self
+
+    def moment(self, inspect: bool, again: bool) -> Moment | None:
+        if not (self._changed or again):
+            return None
+        self._changed, state = False, self.session.world.state
+        return Moment.of(state, state.scene(self._third_person, later=self._later), inspect)
+
+    def overlay(self) -> Overlay:
+        status = self._status if time.monotonic() < self._status_until else ""
+        over = "R plays again.   Backspace rewinds." if self.session.world.state.outcome else ""
+        return Overlay(status, tuple(self._faults.values()), PAUSED if self._paused else over)
+
+    def close(self) -> None:
+        with self.session:
+            if self._watcher:
+                self._watcher.close()
+
+    def _reload(self, path: Path) -> None:
+        try:
+            if (rules := Rules.read(path)) != self.session.world.rules:
+                if not rules.source.strip():
+                    raise UserError(f"{path}: the file is empty.")
+                self.session.reload(rules)
+                self._faults.pop("rule", None)
+                self._say("Reloaded")
+            self._faults.pop("edit", None)
+            self._changed = True
+        except UserError as error:
+            self._report("edit", f"{error}\nThe old rules are still running.")
+
+    def _attempt(self, action: Callable[[], None], success: str, moves: bool = True) -> None:
+        try:
+            action()
+        except (UserError, OSError) as error:
+            self._say(describe(error))
+            print(describe(error), file=sys.stderr)
+            return
+        self._say(success)
+        if moves:
+            self._faults.pop("rule", None)
+            self._script, self._later, self._changed = iter(()), 0, True
+
+    def _say(self, status: str) -> None:
+        self._status, self._status_until = status, time.monotonic() + STATUS_SECONDS
+
+    def _report(self, sort: str, fault: str) -> None:
+        self._faults[sort] = fault
+        print(printable(fault), file=sys.stderr)
+
+    def _lose_recording(self, error: OSError) -> None:
+        self._report("recording", f"Recording has stopped: {error.strerror}. What was written so far is safe.")

@@ -1,0 +1,72 @@
+"""The states that `render` and `export` draw: a recording's, or those of a world played from an inputs file."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from boxdream.engine.inputs import RATE, Input, Inputs, read_inputs
+from boxdream.engine.recording import Recording, is_recording
+from boxdream.engine.state import State
+from boxdream.engine.world import Rules, World
+from boxdream.errors import UserError
+from boxdream.worlds import find_world, walkthrough_of
+
+IDLE = Inputs([(Input(), 2 * RATE)])
+
+
+class Source(NamedTuple):
+    states: Iterator[State]  # one a tick; each is good until the next is asked for
+    ticks: int | None  # at most; None for a world that just stands, for as long as it is wanted
+    seed: int
+
+
+def _played(world: World, inputs: Iterable[Input]) -> Iterator[State]:
+    yield world.state
+    for keys in inputs:
+        if world.state.outcome:
+            return
+        world.step(keys)
+        yield world.state
+
+
+def _standing(world: World) -> Iterator[State]:
+    while True:
+        yield world.state
+        world.step()
+
+
+@contextmanager
+def open_source(name: str, inputs: Path | None, seed: int, stand: bool) -> Iterator[Source]:
+    """Without inputs, a world stands if `stand`. Else it plays its walkthrough, or idles if it has none."""
+    if is_recording(Path(name)):
+        if inputs:
+            raise UserError(f"{name} is a recording, which has its own inputs. Leave out --inputs.")
+        with Recording.open(Path(name)) as recording:
+            yield Source(recording.states(), recording.frames, recording.key_before(0).seed)
+        return
+    path = find_world(name)
+    with World(Rules.read(path), seed) as world:
+        if stand and not inputs:
+            yield Source(_standing(world), None, seed)
+        else:
+            steps = read_inputs(inputs or walkthrough_of(path)) if inputs or walkthrough_of(path).exists() else IDLE
+            yield Source(_played(world, steps), len(steps) + 1, seed)
+
+
+def at_rate(states: Iterator[State], fps: int) -> Iterator[State]:
+    """The state for each frame. The last tick is always shown."""
+    frame, skipped = 0, None
+    for tick, state in enumerate(states):
+        skipped = state
+        while frame * RATE // fps == tick:
+            yield state
+            frame, skipped = frame + 1, None
+    if skipped:
+        yield skipped
+
+
+def frame_count(ticks: int, fps: int) -> int:
+    """How many frames `at_rate` makes of this many states."""
+    regular = -(-ticks * fps // RATE)
+    return regular + ((regular - 1) * RATE // fps < ticks - 1)

@@ -1,0 +1,161 @@
+"""The window and its loop. Ticks keep real time here, while pictures come from the pipeline's thread."""
+
+import os
+import time
+from collections.abc import Callable
+from typing import Protocol
+
+import pygame
+
+from boxdream.app import hud
+from boxdream.app.controls import Controls
+from boxdream.app.moment import Moment
+from boxdream.app.pipeline import Pipeline, Shown, View
+from boxdream.engine.inputs import RATE, Input
+from boxdream.errors import UserError, printable
+from boxdream.scene import Size
+from boxdream.stopwatch import Stopwatch
+
+START_WIDTH = 960
+MOST_TICKS_BEHIND = 8  # after a longer stall, the rules carry on rather than race to catch up
+
+
+class Mode(Protocol):
+    """What the window is doing: playing, or replaying."""
+
+    @property
+    def title(self) -> str: ...
+
+    @property
+    def wants_mouse(self) -> bool: ...
+
+    def command(self, key: str) -> bool:
+        """Returns whether the key was the mode's own. If not, it goes to the next tick."""
+
+    def point(self, share: float) -> None:
+        """The mouse is down, this far across the window."""
+
+    def tick(self, keys: Input, held: set[str]) -> "Mode":
+        """Returns the mode to go on in."""
+
+    def moment(self, inspect: bool, again: bool) -> Moment | None:
+        """None if nothing has changed, unless it is wanted `again`."""
+
+    def overlay(self) -> hud.Overlay: ...
+
+    def close(self) -> None: ...
+
+
+def open_display(size: Size) -> None:
+    advice = "There is no display to open a window on. To get a video instead, run: boxdream render WORLD -o out.mp4"
+    try:
+        pygame.display.init()
+        if pygame.display.get_driver() in ("offscreen", "dummy") and not os.environ.get("SDL_VIDEODRIVER"):
+            raise UserError(advice)
+        scale = min(START_WIDTH / size.width, START_WIDTH * 0.75 / size.height)
+        pygame.display.set_mode((round(size.width * scale), round(size.height * scale)), pygame.RESIZABLE)
+    except pygame.error as error:
+        raise UserError(f"{advice} ({error})") from error
+    pygame.key.set_repeat(300, 120)
+    pygame.key.stop_text_input()  # or an input method would take the keys
+
+
+class Window:
+    def __init__(self, mode: Mode, pipeline: Pipeline) -> None:
+        self.mode, self.pipeline, self.running = mode, pipeline, True
+        self.shown: Shown | None = None
+        self.stopwatch = Stopwatch()
+        self.on_tick: Callable[[float], None] = lambda _: None  # given the time at which input was read
+        self.on_show: Callable[[Shown], None] = lambda _: None
+        self._controls, self._inspect, self._focused, self._grabbed = Controls(), False, True, False
+        self._drawn: object = None
+
+    def run(self) -> None:
+        self._offer(again=True)
+        next_tick = time.perf_counter()
+        while self.running:
+            self.pipeline.ready.clear()
+            for event in pygame.event.get():
+                self._handle(event)
+            if self.pipeline.crash:
+                raise self.pipeline.crash
+            now = time.perf_counter()
+            next_tick = max(next_tick, now - MOST_TICKS_BEHIND / RATE)
+            while next_tick <= now:
+                next_tick += 1 / RATE
+                keys = self._controls.take()
+                if self.shown:  # nobody should be attacked behind a loading screen
+                    with self.stopwatch("rules"):
+                        self.mode = self.mode.tick(keys, self._controls.held)
+                        self._offer()
+                    self.on_tick(now)
+            with self.stopwatch("window"):
+                self._present(self.pipeline.take(time.perf_counter()))
+            self.pipeline.ready.wait(max(min(next_tick, self.pipeline.next_due()) - time.perf_counter(), 0))
+
+    def _offer(self, again: bool = False) -> None:
+        if moment := self.mode.moment(self._inspect, again):
+            self.pipeline.offer(moment)
+
+    def _handle(self, event: pygame.Event) -> None:
+        if event.type == pygame.QUIT:
+            self.running = False
+        elif event.type in (pygame.WINDOWEXPOSED, pygame.WINDOWSIZECHANGED):
+            self._drawn = None
+        elif event.type in (pygame.WINDOWFOCUSLOST, pygame.WINDOWFOCUSGAINED):
+            self._focused = event.type == pygame.WINDOWFOCUSGAINED
+        elif event.type in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN) and pygame.mouse.get_pressed()[0]:
+            self.mode.point(event.pos[0] / pygame.display.get_window_size()[0])
+        key = self._controls.handle(event, self._grabbed and self.shown is not None)
+        if key == "q" and event.mod & (pygame.KMOD_CTRL | pygame.KMOD_META):
+            self.running = False
+        elif key == "tab" and not event.mod & pygame.KMOD_ALT:
+            views = list(View)
+            self.pipeline.view = views[(views.index(self.pipeline.view) + 1) % len(views)]
+            self._offer(again=True)
+        elif key == "f3":
+            self._inspect = not self._inspect
+            self._offer(again=True)
+        elif key and not self.mode.command(key):
+            self._controls.press("f" if key == "click" else key)
+
+    def _present(self, fresh: Shown | None) -> None:
+        self.shown = shown = fresh or self.shown
+        if (grab := self.mode.wants_mouse and self._focused and shown is not None) != self._grabbed:
+            pygame.mouse.set_relative_mode(grab)
+            pygame.event.clear(pygame.MOUSEMOTION)
+            self._grabbed = grab
+        overlay = self.mode.overlay()
+        if not shown:
+            overlay = overlay._replace(panel="Waking the renderer. The first launch takes a little longer.")
+        elif shown.view != View.PICTURE:
+            overlay = overlay._replace(status=f"{overlay.status}   {shown.view.value}".strip())
+        if self.pipeline.failure:
+            overlay = overlay._replace(notices=(*overlay.notices, self.pipeline.failure))
+        if not fresh and overlay == self._drawn:
+            return
+        self._drawn, screen = overlay, pygame.display.get_surface()
+        assert screen is not None
+        screen.fill((8, 9, 14))
+        if shown:
+            self._draw(screen, shown)
+        hud.draw_overlay(screen, overlay)
+        pygame.display.flip()
+        if (title := printable(self.mode.title)[:120]) != (pygame.display.get_caption() or [""])[0]:
+            pygame.display.set_caption(title)
+        if fresh:
+            self.on_show(fresh)
+
+    def _draw(self, screen: pygame.Surface, shown: Shown) -> None:
+        picture = pygame.image.frombuffer(shown.rgb.tobytes(), shown.rgb.shape[1::-1], "RGB").convert()
+        area = picture.get_rect().fit(screen.get_rect())
+        screen.blit(pygame.transform.smoothscale(picture, area.size), area)
+        if shown.view == View.MAPS:
+            from boxdream.renderer.boxes import MAP_NAMES
+
+            hud.draw_captions(screen, area, MAP_NAMES)
+        else:
+            hud.draw_crosshair(screen, (area.x + area.width // (4 if shown.view == View.BOTH else 2), area.centery))
+        hud.draw_hud(screen, shown.moment)
+        if self._inspect:
+            hud.draw_inspector(screen, shown.moment, shown.under_crosshair)

@@ -1,0 +1,77 @@
+"""Camera paths in the formats of SCoPE and LingBot-World: OpenCV camera-to-world matrices."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from boxdream.errors import UserError
+from boxdream.renderer.compiler import compile_scene
+from boxdream.renderer.compiler.maps import DEPTH, Surface
+from boxdream.scene import Camera, Scene, Size
+from boxdream.scene.rays import Grid
+
+FOREIGN_SIZE = Size(832, 480)  # both projects' pictures, and LingBot-World's intrinsics
+MAX_POSES = 1_000_000
+LOWEST = 0.1  # metres: a borrowed path knows nothing of our ground, so it is kept above it
+
+
+def near_depth(scene: Scene) -> float:
+    """SCoPE's unit of length: the lower quartile of the depths in view."""
+    maps = compile_scene(scene, Grid.lattice(FOREIGN_SIZE, 52, 30))
+    depths = maps.scenery[DEPTH, maps.surface != Surface.SKY]
+    return float(np.percentile(depths, 25)) if len(depths) else 1.0
+
+
+@dataclass(frozen=True)
+class CameraPath:
+    poses: np.ndarray  # [n, 4, 4]
+    fovs: np.ndarray | None  # LingBot-World gives these, and moves in metres. SCoPE moves in near depths.
+
+    def started_from(self, scene: Scene) -> Callable[[float], Camera]:
+        """The camera at each share of the way, when the path's first pose is the scene's."""
+        relative = np.linalg.inv(self.poses[0]) @ self.poses
+        relative[:, :3, 3] *= near_depth(scene) if self.fovs is None else 1
+        poses, fovs = scene.camera.matrix() @ relative, self.fovs
+
+        def camera(share: float) -> Camera:
+            at = share * (len(poses) - 1)
+            before, after = poses[int(at)], poses[min(int(at) + 1, len(poses) - 1)]
+            pose = before + (after - before) * (at % 1)
+            pose[2, 3] = max(pose[2, 3], LOWEST)
+            return Camera.from_matrix(pose, scene.camera.fov if fovs is None else float(fovs[int(at)]))
+
+        return camera
+
+
+def _read(path: Path, shapes: tuple[tuple[int, ...], ...]) -> np.ndarray:
+    try:
+        array = np.lib.format.open_memmap(path, "r")
+    except ValueError as error:
+        raise UserError(f"{path}: this is not a .npy file of numbers.") from error
+    if array.shape[1:] not in shapes or not 0 < len(array) <= MAX_POSES or array.dtype.kind not in "fiu":
+        wanted = " or ".join(str(["N", *shape]).replace("'", "") for shape in shapes)
+        raise UserError(f"{path}: expected numbers of shape {wanted}, N up to {MAX_POSES}, and found {list(array.shape)}.")
+    if not np.isfinite(array).all():
+        raise UserError(f"{path}: some of its numbers are not finite.")
+    return np.array(array, np.float64)
+
+
+def read_camera_path(path: Path) -> CameraPath:
+    """A SCoPE `.npy` file, or a LingBot-World folder or its `poses.npy`."""
+    path = path / "poses.npy" if path.is_dir() else path
+    stored = _read(path, ((3, 4), (4, 4)))
+    poses = np.tile(np.eye(4), (len(stored), 1, 1))
+    poses[:, :3] = stored[:, :3]
+    rotations = poses[:, :3, :3]
+    if np.abs(rotations @ rotations.mT - np.eye(3)).max() > 0.05 or np.linalg.det(rotations).min() < 0:
+        raise UserError(f"{path}: these are not camera-to-world poses, since some are not rotations.")
+    intrinsics = path.with_name("intrinsics.npy")
+    if path.name != "poses.npy" or not intrinsics.exists():
+        return CameraPath(poses, None)
+    focals = _read(intrinsics, ((4,),))[:, 0]
+    if len(focals) not in (1, len(poses)) or focals.min() <= 0:
+        raise UserError(f"{intrinsics}: expected a positive focal length for each of the {len(poses)} poses.")
+    return CameraPath(poses, np.broadcast_to(2 * np.arctan(FOREIGN_SIZE.width / 2 / focals) * 180 / math.pi, len(poses)))

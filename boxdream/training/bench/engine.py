@@ -1,0 +1,93 @@
+"""`boxdream bench engine`: crowds, Gymnasium steps, and what recording costs."""
+
+import random
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import psutil
+
+from boxdream.engine.inputs import RATE, Input, read_inputs
+from boxdream.engine.recording import Recorder, Recording
+from boxdream.engine.session import Session
+from boxdream.engine.world import CHECKPOINT_TICKS, Rules, World
+from boxdream.errors import UserError
+from boxdream.worlds import shipped, walkthrough_of
+
+HOUR = 3600 * RATE
+
+
+def _seconds(job: Callable[[], object], times: int = 1) -> float:
+    start = time.perf_counter()
+    for _ in range(times):
+        job()
+    return (time.perf_counter() - start) / times
+
+
+def crowd_tick_seconds(count: int) -> float:
+    """A whole tick, with its news to the host and its share of a checkpoint."""
+    source = Rules.read(Path(__file__).with_name("crowd.lua")).source.replace("COUNT", str(count))
+    with World(Rules("crowd.lua", source)) as world:
+        _seconds(world.step, RATE)
+        return _seconds(world.step, CHECKPOINT_TICKS)
+
+
+def gym_steps_per_second(steps: int = 10000) -> float:
+    try:
+        import gymnasium
+    except ImportError as error:
+        raise UserError("This needs an extra. In the checkout, run: pip install '.[gym]'") from error
+    with gymnasium.make("boxdream/World-v0", world="keep") as env:
+        env.action_space.seed(0)
+        env.reset(seed=0)
+
+        def step() -> None:
+            if env.step(env.action_space.sample())[2]:
+                env.reset()
+
+        return 1 / _seconds(step, steps)
+
+
+def recording_costs(folder: Path) -> dict[str, object]:
+    """An hour of `keep`: its walkthrough again and again, with the mouse never still."""
+    path, rng = shipped()["keep"], random.Random(0)
+    rules, walkthrough = Rules.read(path), list(read_inputs(walkthrough_of(path)))
+    inputs = [keys._replace(look=rng.uniform(-0.5, 0.5)) for keys in walkthrough * (HOUR // len(walkthrough) + 1)][:HOUR]
+
+    def play(step: Callable[[Input], None], restart: Callable[[], None], world: World) -> None:
+        for keys in inputs:
+            step(keys)
+            if world.state.outcome:
+                restart()
+
+    with World(rules) as world:
+        bare = _seconds(partial(play, world.step, partial(world.restart, rules, 0), world))
+    with Session(World(rules), Recorder.to_file(folder / "hour")) as session:
+        recorded = _seconds(partial(play, session.step, session.restart, session.world))
+
+    def seek() -> None:
+        with Recording.open(folder / "hour") as recording:
+            next(recording.states(rng.randrange(recording.frames))).scene()
+
+    return {
+        "recording_ms_per_tick": (recorded - bare) / HOUR * 1000,
+        "recording_share_of_real_time": (recorded - bare) / 3600,
+        "hour_of_keep_mb": (folder / "hour").stat().st_size / 1e6,
+        "slowest_open_and_seek_ms": max(_seconds(seek) for _ in range(50)) * 1000,
+    }
+
+
+def bench_engine() -> dict[str, object]:
+    process = psutil.Process()
+    if pinned := hasattr(process, "cpu_affinity"):  # macOS has none
+        process.cpu_affinity(process.cpu_affinity()[-1:])  # the workers inherit it
+    steps, thousand, ten_thousand = gym_steps_per_second(), crowd_tick_seconds(1000), crowd_tick_seconds(10000)
+    with tempfile.TemporaryDirectory() as folder:
+        return {
+            "one_core": pinned,
+            "ticks_per_second_1000_entities": 1 / thousand,
+            "time_ratio_10000_entities": ten_thousand / thousand,
+            "gymnasium_steps_per_second": steps,
+        } | recording_costs(Path(folder))

@@ -1,0 +1,198 @@
+---@meta
+-- Boxdream's API, for the Lua language server. Editors read this file; Boxdream does not.
+
+---@alias Point Entity|{x: number, y: number}|number[]
+---@alias Filter string|table<string, any> A kind's name, or fields that must match.
+---@alias Look "person"|"soldier"|"monster"|"car"|"tree"|"pine"|"rock"|"crate"|"barrel"|"key"|"coin"|"door"|"chest"|"torch"|"flag"|"house"|"wall"|"box"|string
+
+---@class Fields
+---@field x? number Metres east.
+---@field y? number Metres north.
+---@field z? number The height of its bottom.
+---@field yaw? number Degrees to the left of north.
+---@field size? number[] Width, depth and height.
+---@field look? Look
+---@field color? string|number[] A CSS name, "#rrggbb" or {r, g, b}.
+---@field visible? boolean
+---@field pose? "rest"|"attack"|"dead"|"open"
+---@field solid? boolean
+---@field gravity? boolean
+---@field speed? number Metres a second.
+---@field vx? number
+---@field vy? number
+---@field vz? number
+---@field vehicle? boolean
+---@field steering? number Degrees a second.
+---@field state? string
+---@field states? table<string, Fields>
+---@field hp? number
+---@field reach? number
+---@field faction? string
+---@field player? boolean
+---@field lifetime? number Seconds from its spawning to its removal.
+---@field on_spawn? fun(self: Entity)|false
+---@field on_tick? fun(self: Entity)|false
+---@field on_touch? fun(self: Entity, other: Entity)|false
+---@field on_leave? fun(self: Entity, other: Entity)|false
+---@field on_use? fun(self: Entity, who: Entity)|false
+---@field on_hit? fun(self: Entity, who: Entity)|false
+---@field on_death? fun(self: Entity, by: Entity?)|false
+---@field [string] any
+
+---@class Entity: Fields
+---@field id integer
+---@field kind string
+---@field x number
+---@field y number
+---@field z number
+---@field yaw number
+---@field inventory Entity[]
+---@field holder Entity?
+---@field removed boolean?
+---@field distance fun(self: Entity, to: Point): number Horizontal, centre to centre.
+---@field sees fun(self: Entity, target: Point): boolean Line of sight, in any direction.
+---@field raycast fun(self: Entity, range?: number, yaw?: number, pitch?: number): Entity?, number? The first solid, and how far.
+---@field nearest fun(self: Entity, filter?: Filter, radius?: number): Entity?
+---@field touching fun(self: Entity, filter?: Filter): Entity[]
+---@field hostile fun(self: Entity, other: Entity): boolean
+---@field enemies fun(self: Entity, radius?: number): Entity[] The living, nearest first.
+---@field face fun(self: Entity, target: Point)
+---@field move_toward fun(self: Entity, target: Point, speed?: number) One tick's straight move.
+---@field go_to fun(self: Entity, target: Point, speed?: number): boolean One tick's move round walls. False if there is no way.
+---@field jump fun(self: Entity): boolean
+---@field attack fun(self: Entity) Show a blow.
+---@field shoot fun(self: Entity, kind: string, fields?: Fields): Entity
+---@field hurt fun(self: Entity, amount: number, by?: Entity)
+---@field take fun(self: Entity, item: Entity)
+---@field has fun(self: Entity, kind: string|Entity): boolean
+---@field count fun(self: Entity, kind: string): integer
+---@field drop fun(self: Entity, kind: string|Entity): Entity?
+---@field board fun(self: Entity, vehicle: Entity)
+---@field alight fun(self: Entity): boolean
+---@field cooldown fun(self: Entity, name: string, seconds: number): boolean True at first, and again after that long.
+---@field relate fun(self: Entity, name: string, other: Entity)
+---@field unrelate fun(self: Entity, name: string, other?: Entity)
+---@field related fun(self: Entity, name: string): Entity[]
+---@field remove fun(self: Entity)
+
+---@type Entity
+player = nil
+---@type table<string, any> Shared state.
+game = {}
+---@type number Seconds since the start.
+time = 0
+---@type number One tick, in seconds.
+dt = 1 / 30
+
+---@param settings {title?: string, cell?: number, view?: "first"|"third", allies?: string[][]}
+function world(settings) end
+
+---@param name string
+---@param fields? Fields
+---@return fun(fields: Fields)
+function kind(name, fields) end
+
+---@param rows {legend: table<string, string|table>, cell?: number, z?: number, [integer]: string}
+function map(rows) end
+
+---@alias Action {key: string, allowed?: (fun(who: Entity): any, string?), run: fun(who: Entity)}
+
+---@param name string
+---@param declared? Action
+---@return fun(declared: Action)
+function action(name, declared) end
+
+---Steps are functions, seconds to wait, and { wait_for = function(data) ... end }.
+---@param name string
+---@param steps? (function|number|table)[]
+---@return fun(steps: (function|number|table)[])
+function sequence(name, steps) end
+
+---@param event string
+---@param handler fun(data: any)
+function on(event, handler) end
+
+---@param kind string
+---@param fields? Fields
+---@return Entity
+function spawn(kind, fields) end
+
+---@param filter? Filter
+---@return Entity
+function find(filter) end
+
+---@param filter? Filter
+---@return Entity[]
+function all(filter) end
+
+---Nearest first.
+---@param centre Point
+---@param radius number
+---@param filter? Filter
+---@return Entity[]
+function near(centre, radius, filter) end
+
+---Make this entity the player.
+---@param entity Entity
+function control(entity) end
+
+function say(...) end
+
+---@param message? string
+function win(message) end
+
+---@param message? string
+function lose(message) end
+
+---@param amount number
+function reward(amount) end
+
+---@param event string
+---@param data? any
+function emit(event, data) end
+
+---@param seconds number
+---@param event string
+---@param data? any
+function after(seconds, event, data) end
+
+---@param seconds number
+---@param event string
+---@param data? any
+function every(seconds, event, data) end
+
+---@param sequence string
+---@param data? any
+function begin(sequence, data) end
+
+---Stop the timers of this event, or the runs of this sequence.
+---@param name string
+function cancel(name) end
+
+---@param low? integer
+---@param high? integer
+---@return number
+function random(low, high) end
+
+-- In a .test.lua file only.
+
+---@param name string
+---@param run fun()
+function scenario(name, run) end
+
+---Steps as in an inputs file, with ";" between them.
+---@param steps string
+function press(steps) end
+
+---@param seconds number
+function wait(seconds) end
+
+---With one value, it must be true. With two, they must be equal.
+function expect(actual, ...) end
+
+---@return "win"|"lose"|nil
+function outcome() end
+
+---@param text string
+---@return boolean
+function said(text) end
