@@ -49,7 +49,8 @@ def label(text: str, height: int, width: int, color: Color = WHITE) -> pygame.Su
     """`text`, wrapped to `width` pixels, on a dark backing."""
     text, margin = printable(text[:MAX_CHARACTERS]).replace("\t", "  ").replace("\ufffd", "?"), max(height // 4, 1)
     font, limit = font_for(text, height), max(width - 4 * margin, height)
-    letters = font.render(text, True, color, None, min(limit, max(font.size(line)[0] for line in text.split("\n")) + 1))
+    letters = font.render(text, True, color, None, limit)
+    letters = letters.subsurface(0, 0, letters.get_bounding_rect().right, letters.get_height())
     backing = pygame.Surface((letters.get_width() + 4 * margin, letters.get_height() + 2 * margin), pygame.SRCALPHA)
     pygame.draw.rect(backing, (10, 12, 20, 165), backing.get_rect(), border_radius=margin)
     backing.blit(letters, (2 * margin, margin))

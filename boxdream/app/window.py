@@ -16,7 +16,7 @@ from boxdream.errors import UserError, printable
 from boxdream.scene import Size
 from boxdream.stopwatch import Stopwatch
 
-START_WIDTH = 960
+START_WIDTH, BACKGROUND = 960, (8, 9, 14)
 MOST_TICKS_BEHIND = 8  # after a longer stall, the rules carry on rather than race to catch up
 
 
@@ -136,9 +136,10 @@ class Window:
             return
         self._drawn, screen = overlay, pygame.display.get_surface()
         assert screen is not None
-        screen.fill((8, 9, 14))
         if shown:
             self._draw(screen, shown)
+        else:
+            screen.fill(BACKGROUND)
         hud.draw_overlay(screen, overlay)
         pygame.display.flip()
         if (title := printable(self.mode.title)[:120]) != (pygame.display.get_caption() or [""])[0]:
@@ -149,7 +150,9 @@ class Window:
     def _draw(self, screen: pygame.Surface, shown: Shown) -> None:
         picture = pygame.image.frombuffer(shown.rgb.tobytes(), shown.rgb.shape[1::-1], "RGB").convert()
         area = picture.get_rect().fit(screen.get_rect())
-        screen.blit(pygame.transform.smoothscale(picture, area.size), area)
+        if area != screen.get_rect():
+            screen.fill(BACKGROUND)
+        pygame.transform.smoothscale(picture, area.size, screen.subsurface(area))
         if shown.view == View.MAPS:
             from boxdream.renderer.boxes import MAP_NAMES
 

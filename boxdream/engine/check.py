@@ -1,5 +1,6 @@
 """`boxdream check`: find a world's mistakes, also in rules that a short run would never reach."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
@@ -59,7 +60,8 @@ def _check_names(tokens: list[_Token], about: dict[str, Any]) -> Iterator[Findin
     # A kind that lists no states may take any. So a name that is assigned is suspect only if it is near a listed one.
     assigned = {token.text for i, token in enumerate(padded) if token.quoted and words[i - 2 : i] == ["state", "="]}
     states |= {name for name in assigned if not did_you_mean(name, states, cutoff=0.8)}
-    defined = {word for i, word in enumerate(words[:-1]) if words[i + 1] == "=" or "function" in words[i - 3 : i]}
+    text = " ".join(words)
+    defined = {*re.findall(r"(\w+) = ", text), *re.findall(r"\bfunction (?:\w+ [.:] )*(\w+)", text)}
     for i, word in enumerate(words[:-6]):
         at = i + 1 + (words[i + 1] == "(")
         literal = padded[at] if padded[at].quoted and words[at + 1] != ".." else None

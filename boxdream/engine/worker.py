@@ -20,8 +20,9 @@ from typing import Any, NoReturn
 
 from lupa.lua55 import LuaRuntime
 
-MEMORY_LIMIT = 384 * 2**20
-TIME_LIMIT = 1.5  # seconds for one request
+MEMORY_LIMIT = 256 * 2**20
+TIME_LIMIT = 1.5  # seconds for one request; restoring a large state gets more
+BULK_TIME_LIMIT = 30  # for writing out the whole state, which runs none of the world's rules
 TIMED_OUT = 3  # the exit code
 HEADER = struct.Struct("<?II")  # success, then the lengths of the JSON and of the packed motion
 _SLICE = 0.05
@@ -90,9 +91,11 @@ def main() -> None:
     for line in sys.stdin.buffer:
         request = json.loads(line)
         asked = Machine(sources) if request[0] == "load" else machine
-        # Saving and restoring take time in proportion to the state, and run none of the world's rules.
-        watchdog.left = TIME_LIMIT * (20 if request[0] in ("snapshot", "report") else 1 + len(line) / 2**18)
+        watchdog.left = BULK_TIME_LIMIT if request[0] in ("snapshot", "report") else TIME_LIMIT * (1 + len(line) / 2**19)
         ok, text, packed = asked.ask(request)
+        if ok and request[0] == "load":
+            watchdog.left = BULK_TIME_LIMIT
+            ok, text, packed = asked.ask(["introduce"])
         watchdog.left = None
         machine = asked if ok else machine
         sys.stdout.buffer.write(HEADER.pack(ok, len(text), len(packed)) + text + packed)

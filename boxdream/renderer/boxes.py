@@ -20,6 +20,7 @@ MAP_NAMES = (
 )
 _SURFACES = np.array([(0.1, 0.12, 0.18), (0.3, 0.33, 0.36), (0.62, 0.64, 0.68), (0.7, 0.68, 0.64)], np.float32)
 _HUES = np.array([colorsys.hsv_to_rgb(i * 0.618 % 1, 0.75, 1 - i % 3 * 0.15) for i in range(max(SLOTS, len(FIGURES)))])
+_HUES[0] = 0.8  # static, and at rest
 _LIGHT = np.array([-0.15, -0.22, 0.12], np.float32)
 
 

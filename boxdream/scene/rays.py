@@ -16,6 +16,8 @@ TILE = 16
 SUBPIXELS = ((-0.125, -0.375), (0.375, -0.125), (0.125, 0.375), (-0.375, 0.125))
 
 kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+# For hot loops that allocate nothing: without reference counts, passing arrays to a helper is free.
+bare_kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy", _nrt=False)
 inline = njit(cache=True, inline="always", fastmath=True, error_model="numpy")
 
 

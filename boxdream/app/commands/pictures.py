@@ -9,6 +9,7 @@ import typer
 from boxdream.app.commands import options as opt
 from boxdream.app.sources import at_rate, open_source
 from boxdream.engine.inputs import RATE
+from boxdream.engine.recording import Recording
 from boxdream.files import refuse_to_overwrite, replacing_files
 from boxdream.renderer.choice import RendererChoice, parse_size
 
@@ -67,6 +68,7 @@ def export(
     from boxdream.training import export as exports
 
     refuse_to_overwrite(out, force)
+    Recording.open(recording).close()  # a world would be taken too, below
     pixels = parse_size(size or (opt.SIZE if form == Format.CLIPS else str(FOREIGN_SIZE)))
     fps = fps or (RATE if form == Format.CLIPS else exports.FOREIGN_FPS)
     with open_source(str(recording), None, 0, stand=False) as source, replacing_files(out, exports.OUTPUTS) as folder:

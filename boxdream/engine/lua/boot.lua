@@ -4,7 +4,6 @@ local loaded = {}
 
 os.setlocale("C") -- string order and letter classes must not depend on the machine
 python = nil
-collectgarbage("generational")
 
 function require(name)
   loaded[name] = loaded[name] or assert(load(sources[name], "=engine/" .. name, "t"))()

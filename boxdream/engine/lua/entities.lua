@@ -2,7 +2,7 @@
 local checks, faults, guard, journal = require "fields", require "faults", require "guard", require "journal"
 local motion, space, state, values = require "motion", require "space", require "state", require "values"
 
-local entities = { MAX = 50000 }
+local entities = { MAX = 20000 }
 
 local body_of, by_id = state.body_of, state.by_id
 local POSITION = { x = true, y = true, z = true }

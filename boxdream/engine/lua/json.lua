@@ -1,11 +1,12 @@
 -- Writing JSON. Strings keep their bytes, and floats their exact value and their point.
-local state, values = require "state", require "values"
+local guard, state, values = require "guard", require "state", require "values"
 
 local json = {}
 
 local format, concat, math_type = string.format, table.concat, math.type
 local body_of, backing = state.body_of, state.backing
-local MAX_DEPTH = 24
+local MAX_DEPTH, MAX_TABLES = 24, 100000
+local tables = 0 -- a table that is held twice is written twice, so a small state could fill any memory
 
 local function escape(c) return format("\\u%04x", c:byte()) end
 
@@ -35,7 +36,8 @@ local function encode(v, open, depth)
   if sort == "boolean" then return tostring(v) end
   if body_of[v] then return format("%d", body_of[v].id) end
   if sort ~= "table" or open[v] or depth > MAX_DEPTH then return "null" end
-  open[v] = true
+  open[v], tables = true, tables + 1
+  if tables > MAX_TABLES then guard.fail("one field holds over %d tables, counting each as often as it is held.", MAX_TABLES) end
   local t = backing[v] or v
   local keys, parts = values.keys(t), {}
   local is_list = #keys == 0 or (keys[1] == 1 and keys[#keys] == #keys and rawlen(t) == #keys)
@@ -49,6 +51,7 @@ end
 
 --- For reading, not for restoring: an entity becomes its id, and a function or a cycle becomes null.
 function json.encode(v)
+  tables = 0
   return encode(v, type(v) == "table" and {}, 0)
 end
 

@@ -26,8 +26,10 @@ function requests.load(source, seed, colors, saved, edited)
     if not saved then tick.hook("start") end
     tick.settle()
   end
-  return news.write(true)
+  return "{}"
 end
+
+function requests.introduce() return news.write(true) end
 
 function requests.tick(...)
   tick.step(...)

@@ -33,16 +33,8 @@ local function sooner(a, b)
   return a[2].id < b[2].id
 end
 
-local function survey(body, changes)
+local function find_meetings(body, changes)
   local fields, contacts = body.fields, body.own.contacts
-  for id in next, contacts or NONE do
-    local other = by_id[id]
-    if not touches.now(body, other) then
-      touches.link(body, other, nil)
-      changes[#changes + 1] = { body, other, hook = "on_leave", at = -1 }
-    end
-  end
-  if body.away then return end
   local listens = fields.on_touch or fields.on_leave
   local dx, dy = body.x - (body.from_x or body.x), body.y - (body.from_x and body.from_y or body.y)
   local reach_x, reach_y = body.reach_x + abs(dx) / 2 + MARGIN, body.reach_y + abs(dy) / 2 + MARGIN
@@ -50,25 +42,37 @@ local function survey(body, changes)
     local other = nearby[i]
     if (listens or other.fields.on_touch or other.fields.on_leave) and not (contacts and contacts[other.id]) then
       local at = met(body, other)
-      if at and (at > 0 or touches.now(body, other) or body.own.born >= state.play.tick - 1) then
+      if at then
         touches.link(body, other, true)
         contacts, changes[#changes + 1] = body.own.contacts, { body, other, hook = "on_touch", at = at }
-        body.own.stirred = not touches.now(body, other) or body.own.stirred -- passed right through: it leaves next tick
       end
     end
   end
 end
 
---- The contacts that have begun or ended, in the order of their happening.
+local function find_partings(body, changes)
+  for id in next, body.own.contacts or NONE do
+    local other = by_id[id]
+    if not touches.now(body, other) then
+      touches.link(body, other, nil)
+      changes[#changes + 1] = { body, other, hook = "on_leave", at = 2 }
+    end
+  end
+end
+
+--- The contacts that have begun, in the order of their happening, and then those that have ended.
 function touches.find()
-  local bodies, changes = state.bodies, {}
+  local bodies, stirred, changes = state.bodies, {}, {}
   for i = 1, #bodies do
     local body = bodies[i]
     if body.own.stirred then
-      body.own.stirred = nil
-      survey(body, changes)
-      body.from_x = nil
+      stirred[#stirred + 1] = body
+      if not body.away then find_meetings(body, changes) end
     end
+  end
+  for _, body in ipairs(stirred) do
+    find_partings(body, changes)
+    body.own.stirred, body.from_x = nil, nil
   end
   table.sort(changes, sooner)
   return changes

@@ -33,7 +33,8 @@ def compile_scene(scene: Scene, grid: Grid, depth: np.ndarray | None = None) -> 
     edges = Edges(np.empty(0, np.int64), np.empty((0, 4), np.int64))
     if depth is None:
         solids = bin_boxes(corners, ~drawn.is_figure, camera, size)
-        owner, planes = cast_scenery(frames, solids, view, xs, ys, scenery)
+        owner, planes = np.empty((2, scenery.shape[1]), np.int64)
+        cast_scenery(frames, solids, view, xs, ys, scenery, owner, planes)
         surfaces = np.where(drawn.look == WALL_LOOK, Surface.WALL, Surface.PLAIN)
         surface = np.append(surfaces, [Surface.SKY, Surface.GROUND])[owner]
         if grid.shape == (size.height, size.width):

@@ -13,6 +13,7 @@ from boxdream.scene.rays import (
     Grid,
     Tiles,
     along,
+    bare_kernel,
     dot,
     first_solid,
     inline,
@@ -35,12 +36,18 @@ def _plane(normal: Vec3, point: Vec3) -> int:
     return facing + int(np.rint(dot(normal, point) * 37.3)) * 100003
 
 
-@kernel
+@bare_kernel
 def cast_scenery(
-    frames: np.ndarray, tiles: Tiles, view: np.ndarray, xs: np.ndarray, ys: np.ndarray, out: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Write each pixel's normal and depth to `out`. Returns its owner and its plane."""
-    owners, planes = np.empty(out.shape[1], np.int64), np.empty(out.shape[1], np.int64)
+    frames: np.ndarray,
+    tiles: Tiles,
+    view: np.ndarray,
+    xs: np.ndarray,
+    ys: np.ndarray,
+    out: np.ndarray,
+    owners: np.ndarray,
+    planes: np.ndarray,
+) -> None:
+    """Write each pixel's normal and depth to `out`, and its owner and its plane."""
     eye = vec(view, 0, 0)
     for row in range(len(ys)):
         for column in range(len(xs)):
@@ -50,7 +57,6 @@ def cast_scenery(
             normal = solid_normal(frames, owner, point, ray)
             out[3, pixel], out[4, pixel], out[5, pixel] = normal
             out[DEPTH, pixel], owners[pixel], planes[pixel] = depth, owner, _plane(normal, point)
-    return owners, planes
 
 
 def adopt_depth(depth: np.ndarray, view: np.ndarray, grid: Grid, out: np.ndarray) -> np.ndarray:
@@ -65,7 +71,7 @@ def adopt_depth(depth: np.ndarray, view: np.ndarray, grid: Grid, out: np.ndarray
     return np.where(out[DEPTH] < FAR, GROUND, SKY)
 
 
-@kernel
+@bare_kernel
 def describe_scenery(
     frames: np.ndarray,
     strips: Strips,

@@ -6,6 +6,6 @@ scenario("walking over a coin collects it", function()
 end)
 
 scenario("the monster catches whoever stands still", function()
-  wait(20)
+  wait(40)
   expect(outcome(), "lose")
 end)

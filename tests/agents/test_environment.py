@@ -1,0 +1,51 @@
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+from helpers import HERO
+
+ID = "boxdream:boxdream/World-v0"
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
+
+
+@pytest.mark.parametrize("options", [{}, {"observation": "maps"}, {"observation": "pixels", "render_mode": "rgb_array"}])
+def test_gymnasiums_own_checker(options):
+    with gymnasium.make(ID, world="keep", size=(64, 36), **options) as env:
+        check_env(env.unwrapped)
+
+
+def test_rewards_come_from_lua_and_a_win_ends_the_episode():
+    Path("w.lua").write_text(HERO + """kind "coin" { on_touch = function(self) reward(2.5) self:remove() end }
+        action "finish" { key = "k", run = function() win() end }
+        function start() spawn("hero", { yaw = 90 }) spawn("coin", { x = -3, y = 0.1 }) spawn("wall", { y = -1 }) end""")
+    with gymnasium.make(ID, world=Path("w.lua"), ticks_per_step=15, nearest=3) as env:
+        observation, _ = env.reset(seed=0)
+        coin, wall, nothing = observation[10:].reshape(3, 12)
+        assert (*coin[:2], *coin[9:]) == pytest.approx((0.01, 0.3, 1, 0, 0)) and wall[11] == 1 and not nothing.any()
+        actions = env.unwrapped.actions
+        assert [env.step(actions.index(key))[1:3] for key in "wwkw"] == [(0, False), (2.5, False), (1, True), (0, True)]
+
+
+def test_a_snapshot_can_be_returned_to_many_times_and_in_another_environment():
+    def rollout(env):
+        return np.array([env.step(action)[0] for action in [1, 1, 5, 10, 1, 6] * 5])
+
+    with gymnasium.make(ID, world="battle", ticks_per_step=5) as env, gymnasium.make(ID, world="battle", ticks_per_step=5) as other:
+        env.reset(seed=1), other.reset(seed=2), rollout(env)
+        snapshot = env.unwrapped.snapshot()
+        wanted = rollout(env)
+        for target in (env, env, other):
+            assert target.unwrapped.restore(snapshot)[1]["tick"] == 150
+            assert (rollout(target) == wanted).all()
+
+
+def test_vector_environments_agree():
+    results = []
+    for mode, more in (("sync", {}), ("async", {"context": "spawn"})):
+        envs = gymnasium.make_vec(ID, 2, mode, more, world="race", max_episode_steps=4)
+        envs.reset(seed=0)
+        results.append([envs.step(np.array([1, 0]))[i] for _ in range(3) for i in (0, 3)])
+        envs.close()
+    assert all((a == b).all() for a, b in zip(*results, strict=True)) and results[0][3].all()

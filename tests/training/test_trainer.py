@@ -1,0 +1,57 @@
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from helpers import BOXDREAM, eventually, fails, succeeds
+
+from boxdream.errors import UserError
+from boxdream.renderer.mini.checkpoint import SHIPPED, load_checkpoint
+from boxdream.training.config import load_config
+
+TINY = """save_seconds = 0
+[model.transformer]
+width = 32
+depth = 1
+[figures]
+steps = 2
+rays = 64
+warmup = 1
+[video]
+steps = 6
+batch = 1
+warmup = 1
+"""
+
+
+def test_the_shipped_weights_have_the_shape_of_the_shipped_recipe():
+    config, (_, header) = load_config("mini"), load_checkpoint(SHIPPED)
+    assert (header.model, header.sampler, header.text_encoder) == (config.model, config.sampler, config.text_encoder)
+
+
+def test_a_killed_run_resumes_to_the_same_weights_and_they_play():
+    """This downloads the text encoder."""
+    Path("tiny.toml").write_text(TINY)
+    environment = os.environ | {"OMP_NUM_THREADS": "1"}
+    whole, killed = (subprocess.Popen([*BOXDREAM, "train", "tiny.toml", "-o", name], env=environment) for name in ("whole", "killed"))
+    eventually(lambda: Path("killed/video/sample-0000002.png").exists() or killed.poll() is not None, 400)
+    killed.kill()
+    killed.wait()
+    assert not Path("killed/checkpoint").exists()
+    succeeds("train", "tiny.toml", "-o", "killed", env=environment)
+    assert whole.wait() == 0
+    assert Path("whole/checkpoint/weights.safetensors").read_bytes() == Path("killed/checkpoint/weights.safetensors").read_bytes()
+    assert json.loads(Path("whole/video/log.jsonl").read_text().splitlines()[-1])["step"] == 6
+
+    Path("i.keys").write_text("e")
+    assert "Wrote 2 frames" in succeeds("render", "keep", "--inputs", "i.keys", "-o", "f", "--renderer", "whole/checkpoint")
+    Path("tiny.toml").write_text(TINY.replace("batch = 1", "batch = 2"))
+    assert "other settings" in fails("train", "tiny.toml", "-o", "whole")
+
+
+@pytest.mark.parametrize(("text", "cause"), [(TINY + "stpes = 1", "video.stpes"), ("[video", "line 1|end of document"), ("", "figures")])
+def test_a_bad_recipe_names_the_cause(text, cause):
+    Path("bad.toml").write_text(text)
+    with pytest.raises(UserError, match=cause):
+        load_config("bad.toml")
