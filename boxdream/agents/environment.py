@@ -46,11 +46,19 @@ class WorldEnv(gymnasium.Env[Any, np.int64]):
         render_mode: str | None = None,
     ) -> None:
         if observation not in ("state", "maps", "pixels") or ticks_per_step < 1 or nearest < 0:
-            raise ValueError('observation must be "state", "maps" or "pixels", ticks_per_step at least 1, and nearest at least 0.')
-        self.world, self.render_mode, self._ticks = World(Rules.read(find_world(str(world)))), render_mode, ticks_per_step
+            raise ValueError(
+                'observation must be "state", "maps" or "pixels", ticks_per_step at least 1, and nearest at least 0.'
+            )
+        self.world, self.render_mode, self._ticks = (
+            World(Rules.read(find_world(str(world)))),
+            render_mode,
+            ticks_per_step,
+        )
         state, self._choice = self.world.state, RendererChoice(renderer, Size(*size), device)
         own_keys = [key for _, key in state.actions]
-        self.actions = actions or list(dict.fromkeys(["", *MOVES, *ARROWS[:2], "w+a", "w+d", "e", "f", "space", *own_keys]))
+        self.actions = actions or list(
+            dict.fromkeys(["", *MOVES, *ARROWS[:2], "w+a", "w+d", "e", "f", "space", *own_keys])
+        )
         self._inputs = [Input.chord(action) for action in self.actions]
         self._observe: Observer = StateObserver(state.kinds, nearest)
         if observation != "state":

@@ -36,7 +36,10 @@ class Controls:
         elif event.type == pygame.WINDOWFOCUSLOST:
             self.held.clear()
         elif event.type == pygame.MOUSEMOTION and mouse_looks:
-            self._turn, self._look = self._turn - event.rel[0] * MOUSE_DEGREES, self._look - event.rel[1] * MOUSE_DEGREES
+            self._turn, self._look = (
+                self._turn - event.rel[0] * MOUSE_DEGREES,
+                self._look - event.rel[1] * MOUSE_DEGREES,
+            )
         elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
             return "click"
         return None

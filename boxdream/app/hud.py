@@ -62,7 +62,10 @@ def inspection(moment: Moment, entity: int | None) -> tuple[str, str]:
     lines = ["Nothing is under the crosshair."]
     if entity in moment.fields:
         box, fields = next(box for box in moment.scene.boxes if box.id == entity), moment.fields[entity]
-        lines = [f"{fields.get('kind')} {entity}", "x {:.2f}  y {:.2f}  z {:.2f}  yaw {:.0f}".format(*box.position, box.yaw)]
+        lines = [
+            f"{fields.get('kind')} {entity}",
+            "x {:.2f}  y {:.2f}  z {:.2f}  yaw {:.0f}".format(*box.position, box.yaw),
+        ]
         lines += [f"{name} = {_shown(value)}" for name, value in fields.items() if name not in _UNLISTED][:16]
         if carried := fields.get("inventory"):
             lines.append("carries " + ", ".join(str(moment.fields.get(item, {}).get("kind")) for item in carried))

@@ -12,7 +12,9 @@ from boxdream.app.window import Mode, Window, open_display
 from boxdream.renderer.choice import RendererChoice
 
 
-def show(make_mode: Callable[[], Mode], choice: RendererChoice, prepare: Callable[[Window], object] | None = None) -> None:
+def show(
+    make_mode: Callable[[], Mode], choice: RendererChoice, prepare: Callable[[Window], object] | None = None
+) -> None:
     """The mode is made once there is a display, so that a failure to open one leaves no recording behind."""
     open_display(choice.size)
     window = Window(make_mode(), Pipeline(choice))

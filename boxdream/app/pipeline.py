@@ -125,7 +125,9 @@ class Pipeline:
             if not self._moments:
                 self._moments.append(moment)
 
-    def _deliver(self, chunk: list[Moment], pictures: Iterator["Picture"], view: View, neural: bool, spacing: float) -> None:
+    def _deliver(
+        self, chunk: list[Moment], pictures: Iterator["Picture"], view: View, neural: bool, spacing: float
+    ) -> None:
         """A chunk's frames are ready close together. Spacing them out keeps the motion even."""
         from boxdream.renderer.boxes import draw_boxes, draw_maps
 

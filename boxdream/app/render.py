@@ -25,7 +25,9 @@ def _with_hud(rgb: np.ndarray, moment: Moment) -> np.ndarray:
     return rgb
 
 
-def _moments(source: Source, count: int, fps: int, path: CameraPath | None, third_person: bool | None) -> Iterator[Moment]:
+def _moments(
+    source: Source, count: int, fps: int, path: CameraPath | None, third_person: bool | None
+) -> Iterator[Moment]:
     cameras = None
     for frame, state in enumerate(islice(at_rate(source.states, fps), count)):
         scene = state.scene(third_person)

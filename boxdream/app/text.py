@@ -28,8 +28,14 @@ def _font(name: str | None, height: int) -> pygame.Font | None:
 
 @cache
 def _has(name: str | None, character: str) -> bool:
+    """A font draws whatever it lacks as it draws a code point that no font has."""
     font = _font(name, 16)
-    return bool(font and font.metrics(character)[0])
+    if not font or character.isspace() or not character.isprintable():
+        return bool(font)
+    drawn, missing = (
+        pygame.image.tobytes(font.render(f"{c} ", True, WHITE), "RGBA") for c in (character, "\U0010fffd")
+    )
+    return drawn != missing
 
 
 def font_for(text: str, height: int) -> pygame.Font:

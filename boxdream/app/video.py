@@ -37,7 +37,11 @@ def write_frames(path: Path, frames: Iterable[np.ndarray], size: Size, fps: int)
         return
     gif = path.suffix.lower() == ".gif"
     path.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(path) as partial, partial.open("wb") as file, av.open(file, "w", "gif" if gif else "mp4") as container:
+    with (
+        replacing(path) as partial,
+        partial.open("wb") as file,
+        av.open(file, "w", "gif" if gif else "mp4") as container,
+    ):
         stream = container.add_stream("gif", fps) if gif else container.add_stream("libx264", fps, {"crf": "17"})
         assert isinstance(stream, av.VideoStream)
         stream.width, stream.height = size

@@ -78,7 +78,9 @@ def _check_names(tokens: list[_Token], about: dict[str, Any]) -> Iterator[Findin
             if padded[i + 4].quoted:
                 yield from _unknown("handler for the event", padded[i + 4], about["events"])
             elif words[i + 4] == "function":
-                yield Finding(padded[i].line, f'{word} takes an event\'s name: {word}(2, "wake"), with on("wake", ...).')
+                yield Finding(
+                    padded[i].line, f'{word} takes an event\'s name: {word}(2, "wake"), with on("wake", ...).'
+                )
         elif word == "state" and words[i + 1] in ("=", "==", "~=") and padded[i + 2].quoted and words[i - 2] != "game":
             yield from _unknown("state", padded[i + 2], states)
 
@@ -89,7 +91,9 @@ def _check_kinds(tokens: list[_Token], about: dict[str, Any]) -> Iterator[Findin
         for field in kind["custom"]:
             # A field of the author's own is read somewhere. One that is only ever declared is probably a slip.
             if "meant" in field and (mentions[field["name"]] == 1 or field["name"].startswith("on_")):
-                yield Finding(field["line"], f'nothing uses the field "{field["name"]}". Did you mean "{field["meant"]}"?')
+                yield Finding(
+                    field["line"], f'nothing uses the field "{field["name"]}". Did you mean "{field["meant"]}"?'
+                )
         for look in kind["looks"]:
             if look not in KNOWN_LOOKS:
                 message = f'the look "{look}" is drawn as a plain box.{did_you_mean(look, KNOWN_LOOKS)}'

@@ -38,12 +38,16 @@ class Input(NamedTuple):
         keys = list(dict.fromkeys(text.split("+"))) if text else []
         if unknown := [key for key in keys if key not in KEYS and key not in ARROWS]:
             advice = did_you_mean(unknown[0], [*_VERBS, *ARROWS, "space", "enter"])
-            raise ValueError(f'"{unknown[0][:40]}" is not a key, or turn, look or wait.{advice} Join keys with +, as in: w+d 0.5')
+            raise ValueError(
+                f'"{unknown[0][:40]}" is not a key, or turn, look or wait.{advice} Join keys with +, as in: w+d 0.5'
+            )
         return cls.of(set(keys), keys), cls.of(set(keys), [])
 
     def checked(self) -> "Input":
         moves_fit = self.forward in (-1, 0, 1) and self.right in (-1, 0, 1)
-        if not (moves_fit and abs(self.turn) <= 1e6 and abs(self.look) <= 1e6 and KEYS.issuperset(self.pressed.split())):
+        if not (
+            moves_fit and abs(self.turn) <= 1e6 and abs(self.look) <= 1e6 and KEYS.issuperset(self.pressed.split())
+        ):
             raise ValueError(f"{self} is not something that a player can do.")
         return self
 

@@ -68,5 +68,5 @@ class Sandbox:
         self.close()
         cause = f"the process that runs the rules ended with code {code}."
         if code == worker.TIMED_OUT:
-            cause = f"this took over {worker.TIME_LIMIT} s. Look for a loop, a pattern that backtracks, or a huge string or table."
+            cause = f"this took over {worker.TIME_LIMIT} s. Look for a loop, a pattern that backtracks, or huge data."
         return RuleError(file, int(line), cause, rule) if line.isdecimal() else RuleError(file, None, cause)

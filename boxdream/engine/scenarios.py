@@ -38,7 +38,9 @@ def _play(world: World, tests: Rules, index: int) -> None:
         for keys in inputs:
             world.step(keys)
     if fault := asked.get("fault"):
-        raise RuleError(world.rules.name if fault.get("chunk") == "world" else tests.name, fault.get("line"), fault["message"])
+        raise RuleError(
+            world.rules.name if fault.get("chunk") == "world" else tests.name, fault.get("line"), fault["message"]
+        )
     if not asked["checks"]:
         raise RuleError(tests.name, None, "this scenario expects nothing, so it cannot fail. Add an expect.")
 

@@ -17,7 +17,9 @@ from boxdream.files import replacing
 class Session:
     """Loading and rewinding bring back the state, and keep today's rules."""
 
-    def __init__(self, world: World, recorder: Recorder, on_write_error: Callable[[OSError], None] | None = None) -> None:
+    def __init__(
+        self, world: World, recorder: Recorder, on_write_error: Callable[[OSError], None] | None = None
+    ) -> None:
         """With `on_write_error`, a full disk ends the recording and not the game."""
         self.world, self._recorder, self._on_write_error = world, recorder, on_write_error
         self._past = array("q")  # the frames that led here: a rewind drops some, while the recording keeps all

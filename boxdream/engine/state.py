@@ -53,7 +53,19 @@ class Entity:
                 progress = 0.0
         velocity = self.velocity if self.moved == tick else STILL
         look = str(self.fields["look"])
-        return Box(self.id, look, self.position, self.size, self.yaw, self.color, pose, progress, self.gait, velocity, self.slot)
+        return Box(
+            self.id,
+            look,
+            self.position,
+            self.size,
+            self.yaw,
+            self.color,
+            pose,
+            progress,
+            self.gait,
+            velocity,
+            self.slot,
+        )
 
     @property
     def shown(self) -> bool:
@@ -96,7 +108,7 @@ class State:
         for text in news.get("said", ()):
             self.said = [*(line for line in self.said if line[1] != text), (self.tick, text)][-KEPT_MESSAGES:]
         if "events" in news:
-            self.events = [*self.events, *((self.tick, *event) for event in news["events"])][-KEPT_EVENTS:]
+            self.events = [*self.events, *((self.tick, what, rule) for what, rule in news["events"])][-KEPT_EVENTS:]
         return list(news.get("printed", ()))
 
     def _move(self, packed: bytes, walking: bool) -> None:

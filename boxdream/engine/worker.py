@@ -91,7 +91,9 @@ def main() -> None:
     for line in sys.stdin.buffer:
         request = json.loads(line)
         asked = Machine(sources) if request[0] == "load" else machine
-        watchdog.left = BULK_TIME_LIMIT if request[0] in ("snapshot", "report") else TIME_LIMIT * (1 + len(line) / 2**19)
+        watchdog.left = (
+            BULK_TIME_LIMIT if request[0] in ("snapshot", "report") else TIME_LIMIT * (1 + len(line) / 2**19)
+        )
         ok, text, packed = asked.ask(request)
         if ok and request[0] == "load":
             watchdog.left = BULK_TIME_LIMIT

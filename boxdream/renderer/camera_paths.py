@@ -53,7 +53,9 @@ def _read(path: Path, shapes: tuple[tuple[int, ...], ...]) -> np.ndarray:
         raise UserError(f"{path}: this is not a .npy file of numbers.") from error
     if array.shape[1:] not in shapes or not 0 < len(array) <= MAX_POSES or array.dtype.kind not in "fiu":
         wanted = " or ".join(str(["N", *shape]).replace("'", "") for shape in shapes)
-        raise UserError(f"{path}: expected numbers of shape {wanted}, N up to {MAX_POSES}, and found {list(array.shape)}.")
+        raise UserError(
+            f"{path}: expected numbers of shape {wanted}, N up to {MAX_POSES}, and found {list(array.shape)}."
+        )
     if not np.isfinite(array).all():
         raise UserError(f"{path}: some of its numbers are not finite.")
     return np.array(array, np.float64)
@@ -74,4 +76,6 @@ def read_camera_path(path: Path) -> CameraPath:
     focals = _read(intrinsics, ((4,),))[:, 0]
     if len(focals) not in (1, len(poses)) or focals.min() <= 0:
         raise UserError(f"{intrinsics}: expected a positive focal length for each of the {len(poses)} poses.")
-    return CameraPath(poses, np.broadcast_to(2 * np.arctan(FOREIGN_SIZE.width / 2 / focals) * 180 / math.pi, len(poses)))
+    return CameraPath(
+        poses, np.broadcast_to(2 * np.arctan(FOREIGN_SIZE.width / 2 / focals) * 180 / math.pi, len(poses))
+    )

@@ -206,7 +206,8 @@ def solid_normal(frames: np.ndarray, owner: int, point: Vec3, ray: Vec3) -> Vec3
     """The normal of what `first_solid` met, turned towards the eye."""
     normal = (0.0, 0.0, 1.0 if owner == GROUND else 0.0)
     if owner >= 0:
-        x, y, z = point_in(frames, owner, point)
+        # A hair before the hit, so that on the seam between two boxes the face that the ray came through wins.
+        x, y, z = point_in(frames, owner, along(point, ray, -1e-7))
         axis = 0 if abs(x) >= max(abs(y), abs(z)) else 1 if abs(y) >= abs(z) else 2
         normal = unit(vec(frames, owner, 3 + 3 * axis))
     return scaled(normal, -1.0 if dot(normal, ray) > 0 else 1.0)

@@ -70,7 +70,9 @@ class Camera:
     @classmethod
     def from_matrix(cls, matrix: np.ndarray, fov: float) -> "Camera":
         right, _, (east, north, up), (x, y, z) = matrix[:3].T.tolist()
-        level = cls((x, y, z), math.degrees(math.atan2(-east, north)), math.degrees(math.atan2(up, math.hypot(east, north))))
+        level = cls(
+            (x, y, z), math.degrees(math.atan2(-east, north)), math.degrees(math.atan2(up, math.hypot(east, north)))
+        )
         cos, sin, _ = level.axes() @ right
         return cls(level.position, level.yaw, level.pitch, math.degrees(math.atan2(sin, cos)), fov)
 

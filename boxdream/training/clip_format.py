@@ -72,7 +72,9 @@ class ClipWriter:
             time=frame.scene.time,
             camera_to_world=camera.matrix().tolist(),
             intrinsics=(camera.focal(self._size), camera.focal(self._size), width / 2, height / 2),
-            boxes=[StoredBox(**box._asdict() | {"pose": box.pose.name.lower()}) for box in frame.scene.boxes],
+            boxes=[
+                StoredBox.model_validate(box._asdict() | {"pose": box.pose.name.lower()}) for box in frame.scene.boxes
+            ],
         )
         self._header.frames.append(stored)
 
@@ -93,9 +95,11 @@ class StoredClip:
     def __getitem__(self, index: int) -> ClipFrame:
         stored, name = self.header.frames[index], f"{index % len(self):06d}.png"
         fov = float(np.degrees(2 * np.arctan2(self.header.width / 2, stored.intrinsics[0])))
-        boxes = tuple(Box(**dict(box) | {"pose": Pose[box.pose.upper()]}) for box in stored.boxes)
+        boxes = tuple(Box(**dict(box))._replace(pose=Pose[box.pose.upper()]) for box in stored.boxes)
         scene = Scene(Camera.from_matrix(np.array(stored.camera_to_world), fov), boxes, stored.time)
-        depth, mask = (self._picture(layer, name) if (self.folder / layer).exists() else None for layer in ("depth", "masks"))
+        depth, mask = (
+            self._picture(layer, name) if (self.folder / layer).exists() else None for layer in ("depth", "masks")
+        )
         return ClipFrame(scene, self._picture("rgb", name), None if depth is None else depth * DEPTH_STEP, mask)
 
     def _picture(self, layer: str, name: str) -> np.ndarray:

@@ -46,7 +46,9 @@ def renderer_painter(choice: RendererChoice) -> Painter:
 
     def paint(scenes: Iterable[Scene]) -> Iterator[ClipFrame]:
         for rgb, maps in stream(renderer, scenes):
-            yield ClipFrame(maps.scene, rgb, (maps.scenery[DEPTH] * (maps.surface != Surface.SKY)).reshape(rgb.shape[:2]))
+            yield ClipFrame(
+                maps.scene, rgb, (maps.scenery[DEPTH] * (maps.surface != Surface.SKY)).reshape(rgb.shape[:2])
+            )
 
     return paint
 
@@ -78,7 +80,10 @@ def _first_frame(scene: Scene, paint: Painter, picture: Path) -> str:
     Image.fromarray(next(paint([scene])).rgb).resize(FOREIGN_SIZE).save(picture, quality=95)
     maps = compile_scene(scene, Grid.lattice(FOREIGN_SIZE, 104, 60))
     counts = Counter(FIGURES[maps.drawn.look[box]] for box in np.unique(maps.layers[0]) if box >= 0)
-    things = [f"a {look}" if count == 1 else f"{count} {look}{'es' if look[-1] == 'h' else 's'}" for look, count in counts.items()]
+    things = [
+        f"a {look}" if count == 1 else f"{count} {look}{'es' if look[-1] == 'h' else 's'}"
+        for look, count in counts.items()
+    ]
     things += ["stone walls"] * bool((maps.surface == Surface.WALL).any())
     return f"A view in a colourful 3D game world, with {', '.join(things) or 'open ground'}."
 
@@ -86,7 +91,9 @@ def _first_frame(scene: Scene, paint: Painter, picture: Path) -> str:
 def export_lingbot(scenes: Iterable[Scene], folder: Path, paint: Painter) -> None:
     first = next(remaining := iter(scenes))
     cameras = [scene.camera for scene in chain([first], remaining)]
-    intrinsics = [(*[camera.focal(FOREIGN_SIZE)] * 2, FOREIGN_SIZE.width / 2, FOREIGN_SIZE.height / 2) for camera in cameras]
+    intrinsics = [
+        (*[camera.focal(FOREIGN_SIZE)] * 2, FOREIGN_SIZE.width / 2, FOREIGN_SIZE.height / 2) for camera in cameras
+    ]
     np.save(folder / "poses.npy", np.array([camera.matrix() for camera in cameras], np.float32))
     np.save(folder / "intrinsics.npy", np.array(intrinsics, np.float32))
     (folder / "prompt.txt").write_text(_first_frame(first, paint, folder / "image.jpg") + "\n", encoding="utf-8")

@@ -2,9 +2,9 @@
 
 import numpy as np
 import torch
-from pydantic import Field
+from pydantic import Field, PositiveInt
 from torch import Tensor, nn
-from torch.nn import functional as F  # noqa: N812
+from torch.nn import functional as F
 
 from boxdream.renderer.device import mixed_precision
 from boxdream.scene.drawn import FIGURES
@@ -18,7 +18,7 @@ TILE = 128
 
 class FigurePhase(Schedule):
     rays: int = Field(2048, ge=32, multiple_of=32)
-    shares: dict[str, int] = {}  # steps in each round for a look; 1 if not given
+    shares: dict[str, PositiveInt] = Field(default_factory=dict)  # steps in each round for a look; 1 if not given
 
 
 class FigureTask:

@@ -55,7 +55,7 @@ class Task(Protocol):
 
 def _optimisers(module: nn.Module, schedule: Schedule) -> list[torch.optim.Optimizer]:
     linear = {id(layer.weight) for layer in module.modules() if isinstance(layer, nn.Linear)}
-    matrices, grids, rest = [], [], []
+    matrices, grids, rest = (list[nn.Parameter]() for _ in range(3))
     for p in filter(lambda p: p.requires_grad, module.parameters()):
         (grids if p.ndim == 4 else matrices if id(p) in linear and min(p.shape) >= 32 else rest).append(p)
     groups = [{"params": rest, "lr": schedule.rate}, {"params": grids, "lr": schedule.grid_rate}]

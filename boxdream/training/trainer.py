@@ -27,10 +27,15 @@ def embed_looks(encoder: str, width: int) -> Tensor:
     except ImportError as error:
         raise UserError("Training needs an extra. In the checkout, run: pip install '.[train]'") from error
     try:
-        tokenizer, model = AutoTokenizer.from_pretrained(encoder), AutoModel.from_pretrained(encoder, use_safetensors=True)
+        tokenizer, model = (
+            AutoTokenizer.from_pretrained(encoder),
+            AutoModel.from_pretrained(encoder, use_safetensors=True),
+        )
     except (OSError, ValueError) as error:
         raise UserError(f'The text encoder "{encoder}" could not be loaded: {str(error).splitlines()[0]}') from error
-    vectors = torch.cat([model(**tokenizer(f"a {look}", return_tensors="pt")).last_hidden_state.mean(1) for look in FIGURES])
+    vectors = torch.cat(
+        [model(**tokenizer(f"a {look}", return_tensors="pt")).last_hidden_state.mean(1) for look in FIGURES]
+    )
     if vectors.shape[1] != width:
         raise UserError(f'"{encoder}" needs model.transformer.text_width = {vectors.shape[1]}.')
     return torch.nn.functional.normalize(vectors)

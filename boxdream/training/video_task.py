@@ -88,7 +88,7 @@ class VideoTask:
             memory._replace(present=torch.as_tensor(present, device=self.device))
             for memory, present in zip([anchor, *history], [known, *shown], strict=True)
         ]
-        signal = np.exp(rng.uniform(*np.log(SIGNALS), len(known)))
+        signal = np.exp(rng.uniform(np.log(SIGNALS[0]), np.log(SIGNALS[1]), len(known)))
         signal *= rng.random(len(known)) >= np.where(known, self.phase.pure_noise, 0.05)
         sigma = to_tensor(1 / (1 + signal), self.device)
         clean = torch.stack([torch.stack([still.rgb for still in chunk]) for chunk in chunks]) * 2 - 1

@@ -17,7 +17,8 @@ def find_world(name: str) -> Path:
         if path and path.is_file():
             return path
     raise UserError(
-        f"{name}: there is no such file or world.{did_you_mean(name, shipped())} The shipped worlds are: {', '.join(shipped())}."
+        f"{name}: there is no such file or world.{did_you_mean(name, shipped())} "
+        f"The shipped worlds are: {', '.join(shipped())}."
     )
 
 

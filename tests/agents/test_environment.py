@@ -10,16 +10,21 @@ ID = "boxdream:boxdream/World-v0"
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
 
-@pytest.mark.parametrize("options", [{}, {"observation": "maps"}, {"observation": "pixels", "render_mode": "rgb_array"}])
+@pytest.mark.parametrize(
+    "options", [{}, {"observation": "maps"}, {"observation": "pixels", "render_mode": "rgb_array"}]
+)
 def test_gymnasiums_own_checker(options):
     with gymnasium.make(ID, world="keep", size=(64, 36), **options) as env:
         check_env(env.unwrapped)
 
 
 def test_rewards_come_from_lua_and_a_win_ends_the_episode():
-    Path("w.lua").write_text(HERO + """kind "coin" { on_touch = function(self) reward(2.5) self:remove() end }
+    Path("w.lua").write_text(
+        HERO
+        + """kind "coin" { on_touch = function(self) reward(2.5) self:remove() end }
         action "finish" { key = "k", run = function() win() end }
-        function start() spawn("hero", { yaw = 90 }) spawn("coin", { x = -3, y = 0.1 }) spawn("wall", { y = -1 }) end""")
+        function start() spawn("hero", { yaw = 90 }) spawn("coin", { x = -3, y = 0.1 }) spawn("wall", { y = -1 }) end"""
+    )
     with gymnasium.make(ID, world=Path("w.lua"), ticks_per_step=15, nearest=3) as env:
         observation, _ = env.reset(seed=0)
         coin, wall, nothing = observation[10:].reshape(3, 12)
@@ -32,7 +37,10 @@ def test_a_snapshot_can_be_returned_to_many_times_and_in_another_environment():
     def rollout(env):
         return np.array([env.step(action)[0] for action in [1, 1, 5, 10, 1, 6] * 5])
 
-    with gymnasium.make(ID, world="battle", ticks_per_step=5) as env, gymnasium.make(ID, world="battle", ticks_per_step=5) as other:
+    with (
+        gymnasium.make(ID, world="battle", ticks_per_step=5) as env,
+        gymnasium.make(ID, world="battle", ticks_per_step=5) as other,
+    ):
         env.reset(seed=1), other.reset(seed=2), rollout(env)
         snapshot = env.unwrapped.snapshot()
         wanted = rollout(env)

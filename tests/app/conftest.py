@@ -24,18 +24,24 @@ class Desktop:
 
     def __init__(self, display):
         self.display, self.process = display, None
-        self.environment = {k: v for k, v in os.environ.items() if k not in ("SDL_VIDEODRIVER", "WAYLAND_DISPLAY")} | {"DISPLAY": display}
+        self.environment = {k: v for k, v in os.environ.items() if k not in ("SDL_VIDEODRIVER", "WAYLAND_DISPLAY")} | {
+            "DISPLAY": display
+        }
 
     def open(self, *arguments, command=BOXDREAM):
         self.do("mousemove", 640, 360)
-        with open("window.log", "w") as log:
-            self.process = subprocess.Popen([*command, *map(str, arguments)], stdout=log, stderr=log, env=self.environment)
+        with Path("window.log").open("w") as log:
+            self.process = subprocess.Popen(
+                [*command, *map(str, arguments)], stdout=log, stderr=log, env=self.environment
+            )
         eventually(lambda: (self.screen().max(axis=2) > 30).mean() > 0.25 or self.process.poll() is not None, 180)
         assert self.process.poll() is None, self.log()
 
     def do(self, *words):
         words = [part for word in words for part in str(word).split()]
-        return subprocess.run(["xdotool", *words], env=self.environment, check=True, capture_output=True, text=True).stdout
+        return subprocess.run(
+            ["xdotool", *words], env=self.environment, check=True, capture_output=True, text=True
+        ).stdout
 
     def screen(self):
         return np.asarray(ImageGrab.grab(xdisplay=self.display), int)

@@ -14,12 +14,15 @@ from PIL import Image
 
 from boxdream.app.sources import at_rate, frame_count
 
-WORLD = HERO + """kind "key" { on_touch = function(self, who) who:take(self) print "got \\27[2Jit" end, teeth = 3 }
+WORLD = (
+    HERO
+    + """kind "key" { on_touch = function(self, who) who:take(self) print "got \\27[2Jit" end, teeth = 3 }
 function start() spawn "hero" spawn("key", { y = 2 }) spawn("wall", { y = 9 }) game.name = [[钥
 匙]] end
 function tick() if time >= 2 then lose "Late." end end
 function hud() return "钥匙" end
 """
+)
 BOXES = ("--renderer", "boxes", "--size", "96x54")
 
 
@@ -32,8 +35,16 @@ def _files():
 def test_run_prints_json_alone_and_a_loss_is_no_error():
     done = cli("run", "w.lua", "--inputs", "i.keys", "--ticks", "999", "--json")
     report = json.loads(done.stdout)
-    assert (done.returncode, done.stderr, list(report)) == (0, "got \ufffd[2Jit\n", ["tick", "outcome", "hash", "game", "entities"])
-    assert (report["tick"], report["outcome"], [e["kind"] for e in report["entities"]]) == (60, "lose", ["hero", "wall"])
+    assert (done.returncode, done.stderr, list(report)) == (
+        0,
+        "got \ufffd[2Jit\n",
+        ["tick", "outcome", "hash", "game", "entities"],
+    )
+    assert (report["tick"], report["outcome"], [e["kind"] for e in report["entities"]]) == (
+        60,
+        "lose",
+        ["hero", "wall"],
+    )
     assert report["entities"][0]["inventory"][0]["teeth"] == 3
     assert json.loads(succeeds("run", "w.lua", "--inputs", "i.keys", "--json"))["tick"] == 15
 
@@ -68,7 +79,9 @@ def test_files_as_people_save_them_play_the_same():
 )
 def test_bad_input_gets_one_message_and_changes_nothing(arguments, message):
     assert message in fails(*arguments.split())
-    assert sorted(os.listdir()) == ["i.keys", "w.lua"] and Path("w.lua").read_text(encoding="utf-8") == WORLD
+    assert (
+        sorted(map(str, Path().iterdir())) == ["i.keys", "w.lua"] and Path("w.lua").read_text(encoding="utf-8") == WORLD
+    )
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="others always have a display")
@@ -113,14 +126,16 @@ def test_a_failed_render_leaves_the_old_output():
     Path("w.lua").write_text(WORLD.replace('lose "Late."', 'error "oops"'), encoding="utf-8")
     Path("out.mp4").write_text("old")
     assert "w.lua:5: oops" in fails("render", "w.lua", "-o", "out.mp4", "--force", *BOXES)
-    assert Path("out.mp4").read_text() == "old" and len(os.listdir()) == 3
+    assert Path("out.mp4").read_text() == "old" and len([*Path().iterdir()]) == 3
 
 
 def test_a_camera_path_gives_one_frame_a_pose():
     poses = np.tile(np.eye(4), (70, 1, 1))
     poses[:, 0, 3] = np.linspace(0, 1, 70)
     np.save("path.npy", poses)
-    assert "Wrote 70 frames" in succeeds("render", "w.lua", "-o", "moved", "--camera", "path.npy", "--fps", "24", *BOXES)
+    assert "Wrote 70 frames" in succeeds(
+        "render", "w.lua", "-o", "moved", "--camera", "path.npy", "--fps", "24", *BOXES
+    )
     succeeds("render", "w.lua", "-o", "still", *BOXES)
     moved, still = ([(Path(name) / f"0000{n}.png").read_bytes() for n in ("00", "30")] for name in ("moved", "still"))
     assert moved[0] == still[0] and moved[1] != still[1]

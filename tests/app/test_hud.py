@@ -18,7 +18,9 @@ def pixels(text):
 
 def test_chinese_and_accents_are_drawn_as_themselves():
     assert pixels("é") != pixels("è")
-    if not os.environ.get("CI") and not pygame.font.match_font("wenquanyimicrohei,notosanscjksc,pingfangsc,microsoftyahei"):
+    if not os.environ.get("CI") and not pygame.font.match_font(
+        "wenquanyimicrohei,notosanscjksc,pingfangsc,microsoftyahei"
+    ):
         pytest.skip("needs a Chinese font")
     assert pixels("钥匙") != pixels("城堡")  # a font without them draws the same empty box for each
 
@@ -32,8 +34,11 @@ def test_any_text_can_be_drawn(text, size):
 
 
 def test_the_inspector_shows_fields_and_the_rule_behind_each_event(lua):
-    world = lua(HERO + """kind "bell" { rings = 0, on_use = function(self) self.rings = 1 emit "rang" end }
-        function start() spawn "hero" spawn("bell", { y = 1 }) end""")
+    world = lua(
+        HERO
+        + """kind "bell" { rings = 0, on_use = function(self) self.rings = 1 emit "rang" end }
+        function start() spawn "hero" spawn("bell", { y = 1 }) end"""
+    )
     about, events = hud.inspection(Moment.of(play(world, "e").state, world.state.scene(), inspect=True), 2)
     assert about.startswith("bell 2\nx 0.00  y 1.00") and "rings = 1" in about
     assert '1  rang  <  on_use of "bell"' in events

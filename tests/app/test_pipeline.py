@@ -68,7 +68,13 @@ def test_a_failure_in_mid_play_falls_back_to_boxes(stalled):
 
 @pytest.mark.parametrize(
     ("position", "label", "keys"),
-    [("W", "z", Input(forward=1)), ("A", "q", Input(right=-1)), ("Q", "a", Input(pressed="q")), ("1", "&", Input(pressed="1")), ("E", "у", Input(pressed="e"))],  # noqa: RUF001
+    [
+        ("W", "z", Input(forward=1)),
+        ("A", "q", Input(right=-1)),
+        ("Q", "a", Input(pressed="q")),
+        ("1", "&", Input(pressed="1")),
+        ("E", "у", Input(pressed="e")),
+    ],
 )
 def test_other_keyboard_layouts_and_taps_shorter_than_a_tick(monkeypatch, position, label, keys):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")

@@ -13,10 +13,13 @@ from boxdream.engine.recording import Recording
 from boxdream.renderer.mini.checkpoint import SHIPPED
 from boxdream.worlds import shipped, walkthrough_of
 
-COUNTER = HERO + """local score = 0 local STEP = 1
+COUNTER = (
+    HERO
+    + """local score = 0 local STEP = 1
 function start() spawn "hero" spawn("wall", { y = 30, size = {60, 1, 20} }) end
 function tick() score = score + STEP print("@", score, STEP, player.y, player.yaw) end
 """
+)
 BOXES = ("--renderer", "boxes", "--size", "160x88")
 
 
@@ -108,7 +111,10 @@ def test_live_editing(desktop):
     eventually(lambda: desktop.last()[0] > score + 5000)
     assert "w.lua:5: " in desktop.log()
 
-    for bomb, cause in (("while true do end", "endless loop"), ('("a"):rep(60):find(("a*"):rep(40) .. "b")', "took over")):
+    for bomb, cause in (
+        ("while true do end", "endless loop"),
+        ('("a"):rep(60):find(("a*"):rep(40) .. "b")', "took over"),
+    ):
         path.write_text(COUNTER.replace("score = score + STEP", f"score = -1; {bomb}"))
         eventually(lambda cause=cause: cause in desktop.log())
     score = desktop.last()[0]

@@ -15,17 +15,29 @@ GUARD = 'kind "guard" { look = "soldier", state = "alive", states = { alive = {}
     [
         ("\nif x = 1 then end", "w.lua:2: 'then' expected near '='"),
         (GUARD + 'function start()\n  spawn "gaurd"\nend', 'w.lua:3: there is no kind "gaurd". Did you mean "guard"?'),
-        (GUARD + 'function start()\n  spawn("guard").state = "ded"\nend', 'w.lua:3: kind "guard" has no state "ded". Its states are: alive, dead.'),
+        (
+            GUARD + 'function start()\n  spawn("guard").state = "ded"\nend',
+            'w.lua:3: kind "guard" has no state "ded". Its states are: alive, dead.',
+        ),
         ('kind "a" {\n  states = { up = {} },\n  state = "upp",\n}', 'w.lua:3: kind "a" has no state "upp"'),
-        (HERO + 'map {\n  legend = { ["#"] = "wall" },\n  "###",\n  "#?#",\n}', 'w.lua:5: the map\'s "?", in column 2, is not in its legend'),
+        (
+            HERO + 'map {\n  legend = { ["#"] = "wall" },\n  "###",\n  "#?#",\n}',
+            'w.lua:5: the map\'s "?", in column 2, is not in its legend',
+        ),
         (HERO + 'map {\n  legend = { x = "wal" },\n  "x",\n}', 'w.lua:3: there is no kind "wal"'),
         ('kind "a" {\n  color = "crimsen",\n}', 'w.lua:2: "crimsen" is not a colour. Did you mean "crimson"?'),
         ('kind "a" { size = {1, 2} }', "w.lua:1: size must be a list of three numbers"),
         ('world { titel = "x" }', 'Did you mean "title"?'),
         (HERO + HERO, 'w.lua:2: kind "hero" is already declared, on line 1'),
-        ('function start()\n  spwan "a"\nend', "w.lua:2: attempt to call a nil value (global 'spwan'). Did you mean \"spawn\"? (in start())"),
+        (
+            'function start()\n  spwan "a"\nend',
+            "w.lua:2: attempt to call a nil value (global 'spwan'). Did you mean \"spawn\"? (in start())",
+        ),
         (HERO + 'function start() spawn("hero").hurt(1) end', "w.lua:2: call hurt with a colon"),
-        (HERO + 'function start() spawn("hero"):distance(find "wall") end', "w.lua:2: distance takes an entity or a point"),
+        (
+            HERO + 'function start() spawn("hero"):distance(find "wall") end',
+            "w.lua:2: distance takes an entity or a point",
+        ),
         (HERO + 'function start() spawn("hero").size[1] = 2 end', "w.lua:2: this list cannot be changed in place"),
         ('function start() on("x", print) end', "w.lua:1: on belongs at the top level"),
         ('action "a" { key = "w", run = print }', "w.lua:1: W walks. Choose another key."),
@@ -91,13 +103,19 @@ def test_check_finds_mistakes_in_rules_that_never_run(code, message):
 def test_check_finds_misspelt_hooks_and_fields_and_lists_the_looks():
     findings = check(Rules("w.lua", 'kind "solider" {\n  on_tuch = print,\n  soild = true,\n}\nfunction tcik() end'))
     text = "\n".join(f"{line} {is_error} {message}" for line, message, is_error in findings)
-    for part in ['1 False the look "solider"', '"soldier"? The known looks are: person', '2 True nothing uses the field "on_tuch"']:
+    for part in [
+        '1 False the look "solider"',
+        '"soldier"? The known looks are: person',
+        '2 True nothing uses the field "on_tuch"',
+    ]:
         assert part in text
     assert '3 True nothing uses the field "soild"' in text and '5 True nothing calls "tcik"' in text
 
 
 def test_check_accepts_ordinary_lua():
-    source = HERO + """-- spawn "nothing" in a comment
+    source = (
+        HERO
+        + """-- spawn "nothing" in a comment
         local Counter = {} Counter.__index = Counter
         function Counter:bump() self.n = self.n + 1 end
         kind "rock" { seed = 1, on_use = function(self) later = self.seed self.state = "cracked" end }
@@ -107,4 +125,5 @@ def test_check_accepts_ordinary_lua():
           if find("rock").state == "cracked" then say(("a 'b' \\"c\\""):upper(), [[find "x"]]) end
           setmetatable({ n = 0 }, Counter):bump()
         end"""
+    )
     assert check(Rules("w.lua", source)) == []

@@ -26,7 +26,9 @@ def test_a_turned_wall_turns_the_slide(lua):
     assert hero["x"] > 3 and hero["y"] - hero["x"] == approx(2 - 0.6 - 0.1 * math.sqrt(2), abs=0.01)
 
 
-@pytest.mark.parametrize(("height", "steps", "z"), [(0.4, "w 1", 0.4), (0.9, "w 1", 0), (0.9, "w+space 1", 0.9), (1.6, "w+space 1", 0)])
+@pytest.mark.parametrize(
+    ("height", "steps", "z"), [(0.4, "w 1", 0.4), (0.9, "w 1", 0), (0.9, "w+space 1", 0.9), (1.6, "w+space 1", 0)]
+)
 def test_steps_and_jumps(lua, height, steps, z):
     hero = entity(play(with_walls(lua, f"y = 4, size = {{4, 6, {height}}}"), steps), "hero")
     assert (hero["z"], hero["y"] > 1) == (approx(z), z > 0)
@@ -47,7 +49,14 @@ def test_whoever_a_door_shuts_on_can_walk_out(lua):
 
 def test_nothing_solid_passes_through_a_wall_at_any_allowed_speed(lua):
     world = lua("")
-    inputs = st.builds(Input, st.integers(-1, 1), st.integers(-1, 1), st.floats(-180, 180), st.just(0.0), st.sampled_from(["", "space"]))
+    inputs = st.builds(
+        Input,
+        st.integers(-1, 1),
+        st.integers(-1, 1),
+        st.floats(-180, 180),
+        st.just(0.0),
+        st.sampled_from(["", "space"]),
+    )
 
     @given(
         speed=st.sampled_from([4, 30, 200]) | st.floats(0, 200),

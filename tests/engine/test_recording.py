@@ -18,7 +18,10 @@ from boxdream.engine.session import Session
 from boxdream.engine.world import Rules
 from boxdream.errors import UserError
 
-WALKER = HERO + 'local hidden = 0 function start() spawn "hero" end function tick() hidden = hidden + 1 game.y = player.y end'
+WALKER = (
+    HERO
+    + 'local hidden = 0 function start() spawn "hero" end function tick() hidden = hidden + 1 game.y = player.y end'
+)
 
 
 @pytest.fixture
@@ -51,7 +54,10 @@ def test_a_recording_does_not_give_away_the_authors_folders(lua, tmp_path):
 
 @pytest.mark.parametrize(
     ("change", "difference"),
-    [("player.x = 1", "tick 40: hero 1.x is 1.0 in the recording, and 0.0"), ("hidden = -99", "tick 150: locals.variable hidden is 11")],
+    [
+        ("player.x = 1", "tick 40: hero 1.x is 1.0 in the recording, and 0.0"),
+        ("hidden = -99", "tick 150: locals.variable hidden is 11"),
+    ],
 )
 def test_verify_names_the_first_tick_and_field(lua, tmp_path, change, difference):
     world = lua(WALKER.replace("game.y = player.y", f"game.y = player.y if hidden == 40 then {change} end"))
@@ -99,7 +105,9 @@ def test_a_newer_or_foreign_file_says_so(tmp_path):
     assert "not a Boxdream recording" in fails("replay", "empty", "--verify")
 
 
-@pytest.mark.parametrize("news", [b"[]", b'{"hud":5}', b'{"entities":[[7,{}]]}', b'{"entities":[[1,{},{"size":[1],"pose":"x"}]]}'])
+@pytest.mark.parametrize(
+    "news", [b"[]", b'{"hud":5}', b'{"entities":[[7,{}]]}', b'{"entities":[[1,{},{"size":[1],"pose":"x"}]]}']
+)
 def test_forged_states_are_refused(lua, tmp_path, news):
     world, recorder = lua(WALKER), Recorder.to_file(tmp_path / "r")
     recorder.key(world, "start")
@@ -113,7 +121,7 @@ def test_forged_states_are_refused(lua, tmp_path, news):
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
 def test_kill_9_loses_under_a_second():
     Path("w.lua").write_text(WALKER + " function hud() print(hidden) end")
-    with open("log", "w") as log:
+    with Path("log").open("w") as log:
         process = subprocess.Popen([*BOXDREAM, "run", "w.lua", "--ticks", "99999999", "--record", "r"], stderr=log)
     eventually(lambda: Path("log").stat().st_size > 3000)
     process.send_signal(signal.SIGKILL)

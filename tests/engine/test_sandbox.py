@@ -18,7 +18,10 @@ BOMBS = {
     "loop in a handler": ("xpcall(error, function() while true do end end)", LOOP),
     "loop in a handler's handler": ("local function f() while true do end end while true do xpcall(f, f) end", LOOP),
     "loop in __tostring": ("print(setmetatable({}, { __tostring = function() while true do end end }))", LOOP),
-    "loop in an error's __tostring": ("error(setmetatable({}, { __tostring = function() while true do end end }))", "a table"),
+    "loop in an error's __tostring": (
+        "error(setmetatable({}, { __tostring = function() while true do end end }))",
+        "a table",
+    ),
     "loop in a sort": ("table.sort({ 1, 2 }, function() while true do end end)", LOOP),
     "recursion": ("local function f() return 1 + f() end f()", "stack overflow"),
     "string bomb": ('local s = "x" while true do s = s .. s end', f"{MEMORY}|{TIME}"),
@@ -40,7 +43,10 @@ BOMBS = {
 @pytest.mark.parametrize("name", BOMBS)
 def test_a_bomb_names_its_rule_and_the_world_lives_on(lua, name):
     code, cause = BOMBS[name]
-    world = lua(HERO + f'action "boom" {{ key = "b", run = function() player.hp = 1; {code} end }}\nfunction start() spawn "hero" end')
+    world = lua(
+        HERO
+        + f'action "boom" {{ key = "b", run = function() player.hp = 1; {code} end }}\nfunction start() spawn "hero" end'
+    )
     before = play(world, "w 0.5").report()
     with pytest.raises(RuleError, match=cause) as fault:
         world.step(Input(pressed="b"))
@@ -56,7 +62,9 @@ def test_a_runaway_event_chain_names_its_handler(lua):
 
 
 def test_a_loop_in_a_crowd_is_caught_by_the_watchdog(lua):
-    world = lua('kind "a" { on_tick = function() while true do end end } function start() for i = 1, 600 do spawn("a", { x = i }) end end')
+    world = lua(
+        'kind "a" { on_tick = function() while true do end end } function start() for i = 1, 600 do spawn("a", { x = i }) end end'
+    )
     with pytest.raises(RuleError, match='took over.*on_tick of "a"'):
         world.step()
 
@@ -94,8 +102,11 @@ def test_bytecode_is_refused(lua):
 
 
 def test_a_world_cannot_break_the_engine_through_the_libraries(lua):
-    world = lua(HERO + """string.format, string.gsub, table.concat, math.sqrt = nil function string.twice(s) return s .. s end
-        function start() spawn "hero" end function hud() return ("a"):twice() end""")
+    world = lua(
+        HERO
+        + """string.format, string.gsub, table.concat, math.sqrt = nil function string.twice(s) return s .. s end
+        function start() spawn "hero" end function hud() return ("a"):twice() end"""
+    )
     assert (entity(play(world, "w 1"), "hero")["y"], world.state.hud) == (pytest.approx(4), "aa")
 
 
@@ -134,7 +145,15 @@ def test_the_engines_own_maths_agree_with_the_c_library(lua):
     def check(x, y):
         calls = f"math.sin({x}), math.cos({x}), math.atan({x}, {y}), math.atan({y}, {x}), math.exp({x}), math.log({y}), math.asin({x} / 50)"
         world.restart(Rules("w.lua", f"game.all = {{ {calls} }}"), 0)
-        wanted = [math.sin(x), math.cos(x), math.atan2(x, y), math.atan2(y, x), math.exp(x), math.log(y), math.asin(x / 50)]
+        wanted = [
+            math.sin(x),
+            math.cos(x),
+            math.atan2(x, y),
+            math.atan2(y, x),
+            math.exp(x),
+            math.log(y),
+            math.asin(x / 50),
+        ]
         assert game(world)["all"] == pytest.approx(wanted, rel=1e-12, abs=1e-12)
 
     check()
@@ -159,7 +178,10 @@ def test_the_engines_own_maths_agree_with_the_c_library(lua):
     ],
 )
 def test_what_cannot_be_saved_is_refused_in_the_tick_that_stores_it(lua, code, cause):
-    world = lua(HERO + f'local held function tick() local _ = held; {code} end function start() spawn "hero" game.box = {{}} end')
+    world = lua(
+        HERO
+        + f'local held function tick() local _ = held; {code} end function start() spawn "hero" game.box = {{}} end'
+    )
     with pytest.raises(RuleError, match=f"w.lua:2: .*{cause}"):
         world.step()
     assert world.state.tick == 0

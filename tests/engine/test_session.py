@@ -13,7 +13,9 @@ from boxdream.engine.session import Session
 from boxdream.engine.world import Rules, World
 
 # Every way of keeping state, and every part of the engine that has some.
-BUSY = HERO + """
+BUSY = (
+    HERO
+    + """
 local score, log, best = 0, {}, math.huge
 total = 0
 local Counter = {} Counter.__index = Counter
@@ -34,11 +36,19 @@ function start() spawn "hero" spawn("dog", { y = 6 }) spawn("wall", { y = 3, siz
 function tick() total, best, boss.yaw = total + first() + second() * 0.1, math.min(best, player.y), boss.yaw + 3 end
 function hud() return ("%d %s %d %s %s"):format(score, total, #log, best, game.shared == log[1]) end
 """
+)
 
 _keys = st.builds(
-    Input, st.integers(-1, 1), st.integers(-1, 1), st.sampled_from([0.0, 0.0, 7.5, -90.0]), st.just(0.0), st.sampled_from(["", "g", "q", "space"])
+    Input,
+    st.integers(-1, 1),
+    st.integers(-1, 1),
+    st.sampled_from([0.0, 0.0, 7.5, -90.0]),
+    st.just(0.0),
+    st.sampled_from(["", "g", "q", "space"]),
 )
-runs = st.lists(st.tuples(_keys, st.integers(1, 40)), min_size=1, max_size=8).map(lambda r: [k for k, n in r for _ in range(n)])
+runs = st.lists(st.tuples(_keys, st.integers(1, 40)), min_size=1, max_size=8).map(
+    lambda r: [k for k, n in r for _ in range(n)]
+)
 
 
 def run(stepper, inputs):
@@ -146,7 +156,14 @@ def test_a_reload_keeps_what_play_changed_and_takes_the_rest_from_the_edit(lua):
         function start() find("a").hp = 1 find("a").bag[1] = "apple" end
         function tick() tuning.count = tuning.count + 1 game.tuning = { tuning.speed, tuning.count } end"""
     world = play(lua(source), "wait 1")
-    edits = {"speed = 1": "speed = 9", "hp = 3": "hp = 7", '"red"': '"blue"', "{ 1 }": "{ 2 }", '"old"': '"new"', '"aa.g"': '"a.a"'}
+    edits = {
+        "speed = 1": "speed = 9",
+        "hp = 3": "hp = 7",
+        '"red"': '"blue"',
+        "{ 1 }": "{ 2 }",
+        '"old"': '"new"',
+        '"aa.g"': '"a.a"',
+    }
     for old, new in (edits | {' kind "gone" {}': "", ', g = "gone"': ""}).items():
         source = source.replace(old, new)
     world.reload(Rules("w.lua", source))
@@ -156,7 +173,10 @@ def test_a_reload_keeps_what_play_changed_and_takes_the_rest_from_the_edit(lua):
     assert [box.position[0] for box in world.state.scene().boxes] == [0, 2]
 
 
-@pytest.mark.parametrize("broken", ["function (", "error 'no'", "while true do end", "table.move({}, 1, 1e15, 2)", "function hud() error 'no' end"])
+@pytest.mark.parametrize(
+    "broken",
+    ["function (", "error 'no'", "while true do end", "table.move({}, 1, 1e15, 2)", "function hud() error 'no' end"],
+)
 def test_a_broken_edit_leaves_the_old_rules_running(lua, broken):
     world, unbroken = play(lua(BUSY), "w 1"), play(lua(BUSY), "w 2")
     with pytest.raises(RuleError):
@@ -165,7 +185,14 @@ def test_a_broken_edit_leaves_the_old_rules_running(lua, broken):
 
 
 @pytest.mark.parametrize(
-    "damage", [b"{", b"[]", b'{"version":1}', b'{"version":9}', b'{"version":1,"tables":[],"entities":[{"id":1,"kind":"hero","fields":["x","a"],"overridden":[]}]}']
+    "damage",
+    [
+        b"{",
+        b"[]",
+        b'{"version":1}',
+        b'{"version":9}',
+        b'{"version":1,"tables":[],"entities":[{"id":1,"kind":"hero","fields":["x","a"],"overridden":[]}]}',
+    ],
 )
 def test_a_damaged_snapshot_is_refused(damage):
     with pytest.raises(RuleError, match="saved"):

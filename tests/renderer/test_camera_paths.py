@@ -25,7 +25,10 @@ def test_a_path_starts_at_the_player_wherever_its_file_starts(tmp_path):
 @needs_shared
 def test_the_public_examples_move_as_their_names_say():
     cameras = SHARED / "cameras"
-    dolly, orbit = (read_camera_path(cameras / "scope" / f"{name}.npy").started_from(START)(1) for name in ("dolly_in", "orbit_left"))
+    dolly, orbit = (
+        read_camera_path(cameras / "scope" / f"{name}.npy").started_from(START)(1)
+        for name in ("dolly_in", "orbit_left")
+    )
     assert dolly.position[0] < 3 and dolly.position[1] == pytest.approx(7, abs=0.01)
     assert orbit.yaw == pytest.approx(120, abs=0.5)
     assert read_camera_path(cameras / "lingbot").started_from(START)(0.3).fov == pytest.approx(79.2, abs=0.1)
@@ -33,7 +36,12 @@ def test_the_public_examples_move_as_their_names_say():
 
 @pytest.mark.parametrize(
     ("array", "cause"),
-    [(np.zeros((3, 5)), "shape"), (np.zeros((2, 3, 4)), "not rotations"), (np.full((1, 4, 4), np.nan), "not finite"), (np.array([{}]), "not a .npy")],
+    [
+        (np.zeros((3, 5)), "shape"),
+        (np.zeros((2, 3, 4)), "not rotations"),
+        (np.full((1, 4, 4), np.nan), "not finite"),
+        (np.array([{}]), "not a .npy"),
+    ],
 )
 def test_a_bad_file_names_the_cause(tmp_path, array, cause):
     np.save(tmp_path / "p.npy", array)

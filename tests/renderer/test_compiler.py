@@ -31,7 +31,9 @@ def random_scene(seed):
             tuple(rng.uniform(0.2, 3, 3)), rng.uniform(0, 360), pose=Pose(rng.integers(4)), progress=rng.random())
         for i in range(rng.integers(25))
     ]  # fmt: skip
-    return Scene(Camera(tuple(rng.uniform((-2, -2, 0.3), (2, 2, 3))), *rng.uniform((0, -80, -40), (360, 80, 40))), tuple(boxes))
+    return Scene(
+        Camera(tuple(rng.uniform((-2, -2, 0.3), (2, 2, 3))), *rng.uniform((0, -80, -40), (360, 80, 40))), tuple(boxes)
+    )
 
 
 @given(st.integers(0, 10**6))
@@ -52,12 +54,14 @@ def test_it_agrees_with_every_ray_against_every_box(seed):
     entries = np.where(crossed & drawn.is_figure & (enter < depth[:, None]), enter, np.inf)
     entries = np.pad(entries, ((0, 0), (0, LAYERS)), constant_values=np.inf)
     nearest = np.argsort(entries, axis=1)[:, :LAYERS]
-    assert (maps.layers.T == np.where(np.take_along_axis(entries, nearest, 1) < np.inf, nearest, -1)).all()
+    assert (np.where(np.take_along_axis(entries, nearest, 1) < np.inf, nearest, -1) == maps.layers.T).all()
 
     fragments = maps.fragments
     local = directions[fragments.pixel, fragments.box]
     assert np.allclose(fragments.rays[:, :3], local * fragments.scale[:, None], atol=1e-4)
-    assert np.allclose(fragments.rays[:, 3:6] + fragments.rays[:, :3] * fragments.rays[:, 6:7], origins[fragments.box], atol=1e-3)
+    assert np.allclose(
+        fragments.rays[:, 3:6] + fragments.rays[:, :3] * fragments.rays[:, 6:7], origins[fragments.box], atol=1e-3
+    )
     assert np.allclose((fragments.rays[:, :3] * fragments.rays[:, 3:6]).sum(axis=1), 0, atol=1e-4)
 
 
@@ -104,12 +108,17 @@ def test_supplied_depth_stands_in_for_the_scenery():
 
 def test_shelter_knows_of_a_wall_behind_the_camera():
     camera = Camera((0, 0, 1), pitch=-45)
-    assert compiled(box("wall", -1.5, (20, 1, 3)), camera=camera).scenery[SHELTER][0, MIDDLE] == pytest.approx(3 / 2.5, abs=0.01)
+    assert compiled(box("wall", -1.5, (20, 1, 3)), camera=camera).scenery[SHELTER][0, MIDDLE] == pytest.approx(
+        3 / 2.5, abs=0.01
+    )
     assert compiled(box("wall", 3.5, (20, 1, 3)), camera=camera).scenery[SHELTER][0, MIDDLE] < 0.31
 
 
 def test_seams_inside_a_wall_are_not_edges():
-    one, two = compiled(box("wall", 5, (4, 1, 2))), compiled(box("wall", 5, (2, 1, 2), x=-1), box("wall", 5, (2, 1, 2), x=1))
+    one, two = (
+        compiled(box("wall", 5, (4, 1, 2))),
+        compiled(box("wall", 5, (2, 1, 2), x=-1), box("wall", 5, (2, 1, 2), x=1)),
+    )
     assert len(one.edges.pixel) and one.edges.pixel.tolist() == two.edges.pixel.tolist()
 
 

@@ -73,7 +73,11 @@ def test_neither_a_long_run_nor_a_long_journey_changes_the_picture(mini):
 
     still = [replace(s, boxes=tuple(b for b in s.boxes if b.look not in ("key", "coin"))) for s in SCENES]  # these spin
     far = [
-        Scene(replace(s.camera, position=moved(s.camera.position)), tuple(b._replace(position=moved(b.position)) for b in s.boxes), s.time + 1e6)
+        Scene(
+            replace(s.camera, position=moved(s.camera.position)),
+            tuple(b._replace(position=moved(b.position)) for b in s.boxes),
+            s.time + 1e6,
+        )
         for s in still
     ]
     first = truth(still[0])
@@ -88,11 +92,16 @@ def test_history_has_a_fixed_size_and_a_rewind_leaves_only_the_anchor(mini):
 
 def test_every_look_and_state_is_nearest_to_its_own_truth(mini):
     variants = [(look, Pose.REST) for look in LOOKS]
-    variants += [(look, Pose.DEAD) for look in ("person", "soldier", "monster")] + [("door", Pose.OPEN), ("chest", Pose.OPEN)]
+    variants += [(look, Pose.DEAD) for look in ("person", "soldier", "monster")] + [
+        ("door", Pose.OPEN),
+        ("chest", Pose.OPEN),
+    ]
     scenes = []
     for look, pose in variants:
         size = tuple(np.array(LOOKS[look].size) * 2 / max(LOOKS[look].size))
-        scenes.append(Scene(Camera((0, 0, 1.6), pitch=-10), (Box(1, look, (0, 3.5, 0), size, 160, (0.8, 0.3, 0.2), pose, 1.0),)))
+        scenes.append(
+            Scene(Camera((0, 0, 1.6), pitch=-10), (Box(1, look, (0, 3.5, 0), size, 160, (0.8, 0.3, 0.2), pose, 1.0),))
+        )
     truths, drawn = np.array([truth(scene) for scene in scenes]), frames(mini, scenes, first=truth(scenes[0]))
     assert [np.square(truths - frame).mean(axis=(1, 2, 3)).argmin() for frame in drawn] == list(range(len(variants)))
 

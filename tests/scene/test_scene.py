@@ -9,7 +9,12 @@ from boxdream.scene.drawn import draw
 from boxdream.scene.rays import lens
 
 cameras = st.builds(
-    Camera, st.tuples(*[st.floats(-50, 50)] * 3), st.floats(-179, 179), st.floats(-89, 89), st.floats(-179, 179), st.floats(30, 120)
+    Camera,
+    st.tuples(*[st.floats(-50, 50)] * 3),
+    st.floats(-179, 179),
+    st.floats(-89, 89),
+    st.floats(-179, 179),
+    st.floats(30, 120),
 )
 
 
@@ -28,12 +33,16 @@ def test_a_camera_survives_its_matrix(camera):
 @given(cameras, st.integers(0, 319), st.integers(0, 175))
 def test_a_pixels_ray_projects_to_its_centre(camera, x, y):
     eye, corner, across, down = lens(camera, Size(320, 176))
-    assert camera.project(eye + (corner + x * across + y * down) * 7, Size(320, 176)) == pytest.approx((x + 0.5, y + 0.5, 7))
+    assert camera.project(eye + (corner + x * across + y * down) * 7, Size(320, 176)) == pytest.approx(
+        (x + 0.5, y + 0.5, 7)
+    )
 
 
 @pytest.mark.parametrize("size", [(0.6, 0.6, 1.8), (0.5, 1.0, 0.7)])
 def test_the_dead_lie_low_on_the_ground(size):
-    corners = draw(Scene(Camera((0, 0, 0)), (Box(1, "person", (0, 0, 0), size, pose=Pose.DEAD, progress=1),))).corners()[0]
+    corners = draw(
+        Scene(Camera((0, 0, 0)), (Box(1, "person", (0, 0, 0), size, pose=Pose.DEAD, progress=1),))
+    ).corners()[0]
     assert corners[:, 2].min() <= 0 and np.ptp(corners[:, 1]) > size[2] and corners[:, 2].mean() < 0.3
 
 

@@ -49,13 +49,21 @@ def test_no_clip_holds_a_rewind():
 
 def test_version_1_clips_open_and_newer_ones_say_so():
     frame = read_clip(FIXTURES / "clip-version-1")[1]
-    assert (frame.rgb.shape, frame.scene.boxes[0].look, frame.scene.time, frame.mask.max()) == ((16, 16, 3), "crate", 0.5, 1)
+    assert (frame.rgb.shape, frame.scene.boxes[0].look, frame.scene.time, frame.mask.max()) == (
+        (16, 16, 3),
+        "crate",
+        0.5,
+        1,
+    )
     Path("clip.json").write_text('{"version": 2}')
     with pytest.raises(UserError, match="newer"):
         read_clip(Path())
 
 
-@pytest.mark.parametrize(("form", "path", "picture"), [("lingbot", "", "image.jpg"), ("scope", "scope-0000/camera_poses.npy", "scope-0000/first_frame.png")])
+@pytest.mark.parametrize(
+    ("form", "path", "picture"),
+    [("lingbot", "", "image.jpg"), ("scope", "scope-0000/camera_poses.npy", "scope-0000/first_frame.png")],
+)
 def test_other_projects_formats_lead_back_to_the_same_path(scenes, form, path, picture):
     succeeds("export", "r.boxdream", "-o", "out", "--format", form, "--size", "104x60")
     camera = read_camera_path(Path("out") / path).started_from(scenes[0])(1)

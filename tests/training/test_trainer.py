@@ -34,23 +34,32 @@ def test_a_killed_run_resumes_to_the_same_weights_and_they_play():
     """This downloads the text encoder."""
     Path("tiny.toml").write_text(TINY)
     environment = os.environ | {"OMP_NUM_THREADS": "1"}
-    whole, killed = (subprocess.Popen([*BOXDREAM, "train", "tiny.toml", "-o", name], env=environment) for name in ("whole", "killed"))
+    whole, killed = (
+        subprocess.Popen([*BOXDREAM, "train", "tiny.toml", "-o", name], env=environment) for name in ("whole", "killed")
+    )
     eventually(lambda: Path("killed/video/sample-0000002.png").exists() or killed.poll() is not None, 400)
     killed.kill()
     killed.wait()
     assert not Path("killed/checkpoint").exists()
     succeeds("train", "tiny.toml", "-o", "killed", env=environment)
     assert whole.wait() == 0
-    assert Path("whole/checkpoint/weights.safetensors").read_bytes() == Path("killed/checkpoint/weights.safetensors").read_bytes()
+    assert (
+        Path("whole/checkpoint/weights.safetensors").read_bytes()
+        == Path("killed/checkpoint/weights.safetensors").read_bytes()
+    )
     assert json.loads(Path("whole/video/log.jsonl").read_text().splitlines()[-1])["step"] == 6
 
     Path("i.keys").write_text("e")
-    assert "Wrote 2 frames" in succeeds("render", "keep", "--inputs", "i.keys", "-o", "f", "--renderer", "whole/checkpoint")
+    assert "Wrote 2 frames" in succeeds(
+        "render", "keep", "--inputs", "i.keys", "-o", "f", "--renderer", "whole/checkpoint"
+    )
     Path("tiny.toml").write_text(TINY.replace("batch = 1", "batch = 2"))
     assert "other settings" in fails("train", "tiny.toml", "-o", "whole")
 
 
-@pytest.mark.parametrize(("text", "cause"), [(TINY + "stpes = 1", "video.stpes"), ("[video", "line 1|end of document"), ("", "figures")])
+@pytest.mark.parametrize(
+    ("text", "cause"), [(TINY + "stpes = 1", "video.stpes"), ("[video", "line 1|end of document"), ("", "figures")]
+)
 def test_a_bad_recipe_names_the_cause(text, cause):
     Path("bad.toml").write_text(text)
     with pytest.raises(UserError, match=cause):

@@ -14,7 +14,13 @@ WORLDS = shipped()
 
 
 def test_five_worlds_are_listed():
-    assert [line.split()[0] for line in succeeds("worlds").splitlines()] == ["battle", "crates", "keep", "race", "village"]
+    assert [line.split()[0] for line in succeeds("worlds").splitlines()] == [
+        "battle",
+        "crates",
+        "keep",
+        "race",
+        "village",
+    ]
 
 
 @pytest.mark.parametrize("name", WORLDS)
@@ -34,7 +40,8 @@ def test_no_world_is_won_by_standing_still(lua, name):
 def test_separate_processes_reach_the_same_hash(name):
     command = ["run", name, "--inputs", walkthrough_of(WORLDS[name]), "--json", "--ticks", "400", "--seed"]
     first, second, other = (
-        json.loads(succeeds(*command, seed, env=os.environ | {"PYTHONHASHSEED": salt})) for seed, salt in ((3, "1"), (3, "2"), (4, "1"))
+        json.loads(succeeds(*command, seed, env=os.environ | {"PYTHONHASHSEED": salt}))
+        for seed, salt in ((3, "1"), (3, "2"), (4, "1"))
     )
     assert first == second and first["tick"] == 400 and first["hash"] != other["hash"]
 
@@ -68,6 +75,11 @@ def test_failing_scenarios_give_file_and_line():
         scenario("fresh", function() expect(game.coins, 0) end)""")
     done = cli("test", "w.lua")
     assert done.returncode == 1
-    for part in ["w.test.lua:2: expected 2, and found 1", 'w.test.lua:3: "jump" is not a key', "w.test.lua:4: this ran", "expects nothing"]:
+    for part in [
+        "w.test.lua:2: expected 2, and found 1",
+        'w.test.lua:3: "jump" is not a key',
+        "w.test.lua:4: this ran",
+        "expects nothing",
+    ]:
         assert part in done.stdout
     assert "2 passed, 4 failed" in done.stdout

@@ -39,7 +39,9 @@ def test(world: opt.World, seed: opt.Seed = 0) -> None:
     results = [run_walkthrough(rules, walkthrough, seed)] if walkthrough.exists() else []
     results += run_scenarios(rules, scenarios, seed) if scenarios.exists() else []
     if not results:
-        raise UserError(f"{path}: there is nothing to test. Write scenarios in {scenarios}, or inputs in {walkthrough}.")
+        raise UserError(
+            f"{path}: there is nothing to test. Write scenarios in {scenarios}, or inputs in {walkthrough}."
+        )
     for name, fault in results:
         print(printable(f"FAIL  {name}\n      {fault}" if fault else f"ok    {name}"))
     failed = sum(result.fault is not None for result in results)

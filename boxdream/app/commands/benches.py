@@ -32,7 +32,10 @@ def _print(results: dict[str, object], as_json: bool, indent: str = "") -> None:
 
 @bench.command()
 def speed(
-    renderer: opt.Renderer = "mini", size: opt.PictureSize = opt.SIZE, device: opt.Device = "auto", as_json: opt.Json = False
+    renderer: opt.Renderer = "mini",
+    size: opt.PictureSize = opt.SIZE,
+    device: opt.Device = "auto",
+    as_json: opt.Json = False,
 ) -> None:
     """Play keep's walkthrough in real time, and time every stage."""
     from boxdream.app.speed import bench_speed

@@ -26,13 +26,17 @@ class Phase(StrEnum):
 
 
 def render(
-    source: Annotated[str, typer.Argument(help="A world or a recording. Without --inputs, a world plays its walkthrough.")],
+    source: Annotated[
+        str, typer.Argument(help="A world or a recording. Without --inputs, a world plays its walkthrough.")
+    ],
     out: Annotated[Path, typer.Option("--out", "-o", help="An .mp4, a .gif, or a folder for PNG frames.")],
     inputs: opt.InputsFile = None,
     renderer: opt.Renderer = "mini",
     fps: opt.Fps = RATE,
     seed: opt.ViewSeed = None,
-    camera: Annotated[Path | None, typer.Option(metavar="PATH", help="A SCoPE .npy, or a LingBot-World folder.")] = None,
+    camera: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="A SCoPE .npy, or a LingBot-World folder.")
+    ] = None,
     third_person: Annotated[bool | None, typer.Option("--third-person/--first-person")] = None,
     size: opt.PictureSize = opt.SIZE,
     device: opt.Device = "auto",
@@ -99,4 +103,6 @@ def train(
 
     folder = out or Path("runs") / Path(config).stem
     checkpoint = trainer.train(load_config(config), folder, choose_device(device), [phase] if phase else trainer.PHASES)
-    print(f"Play it: boxdream play --renderer {checkpoint}" if checkpoint else "Run the other phase to get a checkpoint.")
+    print(
+        f"Play it: boxdream play --renderer {checkpoint}" if checkpoint else "Run the other phase to get a checkpoint."
+    )

@@ -70,7 +70,9 @@ def run(
             stepper.step(keys)
         report = running.report()
     ending = f"{report['outcome'] or 'no outcome'}. {running.state.ending}".strip()
-    print(json.dumps(report) if as_json else printable(f"Tick {report['tick']}: {ending}\nState hash: {report['hash']}"))
+    print(
+        json.dumps(report) if as_json else printable(f"Tick {report['tick']}: {ending}\nState hash: {report['hash']}")
+    )
 
 
 def replay(
@@ -86,7 +88,9 @@ def replay(
     """Watch a recording, fly round it, or take over from any tick."""
     with Recording.open(recording) as opened:
         if opened.blocks.cut_short:
-            print(f"{recording}: the file's end is cut off. Its {opened.frames} whole frames are safe.", file=sys.stderr)
+            print(
+                f"{recording}: the file's end is cut off. Its {opened.frames} whole frames are safe.", file=sys.stderr
+            )
         if verify:
             from boxdream.engine.recording.verify import verify as first_difference
 

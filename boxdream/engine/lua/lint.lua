@@ -49,6 +49,6 @@ return function()
   end
   return json.encode {
     found = found, kinds = kinds, events = values.keys(state.handlers), sequences = values.keys(state.sequences),
-    methods = values.keys(state.methods), strings = values.keys(state.builtins.string),
+    methods = values.keys(state.methods), verbs = values.keys(state.builtins), strings = values.keys(state.builtins.string),
   }
 end

@@ -60,7 +60,9 @@ class Blocks:
         if not start.startswith(SIGNATURE) or len(start) < len(SIGNATURE) + _VERSION.size:
             raise UserError(f"{self.name}: this is not a Boxdream recording, or its start is damaged.")
         if (version := _VERSION.unpack(start[len(SIGNATURE) :])[0]) != VERSION:
-            raise UserError(f"{self.name}: this is a version {version} recording, from a newer Boxdream. Upgrade to open it.")
+            raise UserError(
+                f"{self.name}: this is a version {version} recording, from a newer Boxdream. Upgrade to open it."
+            )
         blocks, offset = [], len(start)
         while len(head := self.file.read(_HEAD_BYTES)) == _HEAD_BYTES:
             sort, frame, frames, length = _HEAD.unpack_from(head)

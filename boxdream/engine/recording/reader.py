@@ -90,7 +90,9 @@ class Recording:
         for block in self._timeline[self._keys[max(first, 0)] :]:
             with self._trusting(block.frame):
                 payload = self.blocks.read(block)
-                entries: list[Key | Tick] = [Key.unpack(payload)] if block.sort == Sort.KEY else [*unpack_ticks(payload)]
+                entries: list[Key | Tick] = (
+                    [Key.unpack(payload)] if block.sort == Sort.KEY else [*unpack_ticks(payload)]
+                )
                 if len(entries) != max(block.frames, 1):
                     raise ValueError
             for frame, entry in enumerate(entries, block.frame):

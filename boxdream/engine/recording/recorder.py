@@ -30,7 +30,7 @@ class Recorder:
     @classmethod
     def scratch(cls) -> "Recorder":
         """One that only serves rewinding, and goes when it is closed."""
-        return cls(SpooledTemporaryFile(IN_MEMORY), "this run's history")  # noqa: SIM115
+        return cls(SpooledTemporaryFile(IN_MEMORY), "this run's history")
 
     @property
     def frames(self) -> int:
@@ -48,7 +48,9 @@ class Recorder:
             name = PurePath(world.rules.name).name.encode(errors="replace").decode()
             self._append(Sort.RULES, 0, StoredRules(name=name, source=world.rules.source).model_dump_json().encode())
             self._rules[world.rules] = len(self._rules)
-        key = Key(reason=reason, rules=self._rules[world.rules], seed=world.seed, state=world.state, snapshot=world.snapshot())
+        key = Key(
+            reason=reason, rules=self._rules[world.rules], seed=world.seed, state=world.state, snapshot=world.snapshot()
+        )
         self._append(Sort.KEY, reason != "mark", key.pack())
         self._since_key = 0
 

@@ -62,7 +62,7 @@ def cast_scenery(
 def adopt_depth(depth: np.ndarray, view: np.ndarray, grid: Grid, out: np.ndarray) -> np.ndarray:
     """Write a supplied depth picture, and the normals that it implies, to `out`. Returns the owners."""
     depth = np.where(depth > 0, np.minimum(depth, FAR), FAR)  # zero, NaN and infinity all mean sky
-    ys, xs = np.indices(depth.shape)
+    ys, xs = np.ogrid[: depth.shape[0], : depth.shape[1]]
     points = (view[1] + xs[..., None] * view[2] + ys[..., None] * view[3]) * depth[..., None]
     normals = np.cross(np.gradient(points, axis=0), np.gradient(points, axis=1))
     normals *= (depth < FAR)[..., None] / np.linalg.norm(normals, axis=-1, keepdims=True).clip(1e-12)

@@ -39,7 +39,8 @@ def sort_into_strips(drawn: Drawn, corners: np.ndarray, eye: Vec3) -> Strips:
     spans = np.zeros((len(corners), 4), np.int64)
     spans[:, 0] = ((extents[:, 0] - NEARBY - first) // STRIP).clip(0, STRIPS)
     spans[:, 1] = ((extents[:, 1] + NEARBY - first) // STRIP).clip(-1, STRIPS - 1)
-    return Strips(*fill_bins(spans, STRIPS, 1), extents, first)
+    starts, boxes = fill_bins(spans, STRIPS, 1)
+    return Strips(starts, boxes, extents, first)
 
 
 @inline

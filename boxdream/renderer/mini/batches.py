@@ -1,7 +1,7 @@
 """Feeding any number of pixels to a small network at a steady speed."""
 
 from torch import Tensor
-from torch.nn import functional as F  # noqa: N812
+from torch.nn import functional as F
 
 BATCH, STEP = 4096, 256
 

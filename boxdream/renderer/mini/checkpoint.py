@@ -40,7 +40,9 @@ def load_checkpoint(folder: Path) -> tuple[Mini, Header]:
     text = read_text(config)
     try:
         if (version := _Versioned.model_validate_json(text).version) != VERSION:
-            raise UserError(f"{config}: this is a version {version} checkpoint, and Boxdream reads {VERSION}. Upgrade it.")
+            raise UserError(
+                f"{config}: this is a version {version} checkpoint, and Boxdream reads {VERSION}. Upgrade it."
+            )
         header = Header.model_validate_json(text)
     except ValidationError as error:
         raise UserError(f"{config}: {first_fault(error)}") from error

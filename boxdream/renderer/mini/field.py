@@ -12,7 +12,7 @@ from typing import NamedTuple
 import torch
 from pydantic import BaseModel, ConfigDict, Field
 from torch import Tensor, nn
-from torch.nn import functional as F  # noqa: N812
+from torch.nn import functional as F
 
 from boxdream.renderer.mini.batches import in_batches
 from boxdream.scene.looks import MOTIONS

@@ -55,7 +55,9 @@ class Painter(nn.Module):
         self.textures = Textures()
         self.middle = nn.Linear(WIDTH, WIDTH, bias=False)
         spreads = (INPUTS**-0.5, 0.1, 0.01, 0.1)
-        self.base = nn.Parameter(torch.cat([torch.randn(s).flatten() * k for s, k in zip(_SHAPES, spreads, strict=True)]))
+        self.base = nn.Parameter(
+            torch.cat([torch.randn(s).flatten() * k for s, k in zip(_SHAPES, spreads, strict=True)])
+        )
         self.by_style = nn.Parameter(torch.randn(len(self.base), STYLE_WIDTH) * 0.05)
         rates = [torch.full(s, k).flatten() for s, k in zip(_SHAPES, (0.06, 0.06, 0.008, 0.06), strict=True)]
         self.rates: Tensor

@@ -1,6 +1,7 @@
 """Flow matching in pixels. The model predicts the clean chunk from x = (1 - sigma) * clean + sigma * noise."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 import torch
@@ -27,6 +28,6 @@ class SamplerConfig(BaseModel):
 def descend(predict: Callable[[Tensor, float], Tensor], noise: Tensor, sigmas: list[float]) -> Tensor:
     """Euler steps from pure noise to the last sigma. The caller makes the final prediction, at full size."""
     x = noise
-    for sigma, following in zip(sigmas, sigmas[1:], strict=False):
+    for sigma, following in pairwise(sigmas):
         x = torch.lerp(predict(x, sigma), x, following / sigma)
     return x

@@ -80,7 +80,10 @@ class MiniRenderer:
 
     def _imagine(self, scenes: list[Scene], sketches: list[Sketch]) -> None:
         """Sample a first frame from nothing. This is where the seed chooses the hour and the materials."""
-        context, frame = self._denoise(scenes, sketches, [], self.sampler.first_steps), self._compile(scenes[0], self._lattice)
+        context, frame = (
+            self._denoise(scenes, sketches, [], self.sampler.first_steps),
+            self._compile(scenes[0], self._lattice),
+        )
         colors = self._paint(frame, self.model.find_figures(frame), context, 0)
         self._history.add(sketches[0], colors.view(*self._cells.shape, 3) * 2 - 1)
 
@@ -110,6 +113,9 @@ class MiniRenderer:
         frame = frames[index]
         colors = self._run("paint", self._paint, frame, hits.result(), context.result(), index)
         if frame is frames[-1]:
-            self._run("history", lambda: self._history.add(sketch(frame, self._cells), colors[frame.tensor(self._cells)] * 2 - 1))
+            self._run(
+                "history",
+                lambda: self._history.add(sketch(frame, self._cells), colors[frame.tensor(self._cells)] * 2 - 1),
+            )
         rgb = (colors * 255 + 0.5).to(torch.uint8).contiguous().cpu().numpy()
         return Picture(rgb.reshape(*self._grid.shape, 3), frame.maps)

@@ -8,7 +8,7 @@ import math
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional as F  # noqa: N812
+from torch.nn import functional as F
 
 from boxdream.renderer.compiler.maps import FOOTPRINT, PLACE, RAY, Surface
 

@@ -15,7 +15,7 @@ import numpy as np
 import torch
 from pydantic import BaseModel, ConfigDict, Field
 from torch import Tensor, nn
-from torch.nn import functional as F  # noqa: N812
+from torch.nn import functional as F
 
 from boxdream.renderer.mini.inputs import to_tensor
 from boxdream.renderer.mini.tokens import COLUMNS, LEVELS, ROWS, Sketch, Tokenizer
@@ -94,12 +94,21 @@ class Block(nn.Module):
         nn.init.zeros_(self.modulation.weight)
 
     def forward(
-        self, x: Tensor, noise: Tensor, past: list[tuple[Tensor, Tensor]], turns: Tensor, codes: Tensor, mask: Tensor | None
+        self,
+        x: Tensor,
+        noise: Tensor,
+        past: list[tuple[Tensor, Tensor]],
+        turns: Tensor,
+        codes: Tensor,
+        mask: Tensor | None,
     ) -> Tensor:
         shift, scale, mlp_shift, mlp_scale = self.modulation(noise)[:, None].chunk(4, dim=-1)
         normed = torch.addcmul(shift, F.layer_norm(x, x.shape[-1:]), 1 + scale)
         q, k, v = self.qkv(normed).unflatten(-1, (3, -1, HEAD_WIDTH)).unbind(2)
-        k, v = torch.cat([k, *(keys for keys, _ in past)], dim=1), torch.cat([v, *(values for _, values in past)], dim=1)
+        k, v = (
+            torch.cat([k, *(keys for keys, _ in past)], dim=1),
+            torch.cat([v, *(values for _, values in past)], dim=1),
+        )
         for_queries, for_keys = self.scope(codes, x.shape[1])
         q, k = _turned(q, turns[:, : x.shape[1]], for_queries), _turned(k, turns, for_keys)
         scores = (q * HEAD_WIDTH**-0.5) @ k.mT  # at a few hundred tokens, this is twice as fast on a CPU as SDPA

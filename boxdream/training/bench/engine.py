@@ -4,6 +4,7 @@ import random
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
@@ -39,7 +40,7 @@ def gym_steps_per_second(steps: int = 10000) -> float:
         import gymnasium
     except ImportError as error:
         raise UserError("This needs an extra. In the checkout, run: pip install '.[gym]'") from error
-    with gymnasium.make("boxdream/World-v0", world="keep") as env:
+    with closing(gymnasium.make("boxdream/World-v0", world="keep")) as env:
         env.action_space.seed(0)
         env.reset(seed=0)
 
@@ -54,7 +55,9 @@ def recording_costs(folder: Path) -> dict[str, object]:
     """An hour of `keep`: its walkthrough again and again, with the mouse never still."""
     path, rng = shipped()["keep"], random.Random(0)
     rules, walkthrough = Rules.read(path), list(read_inputs(walkthrough_of(path)))
-    inputs = [keys._replace(look=rng.uniform(-0.5, 0.5)) for keys in walkthrough * (HOUR // len(walkthrough) + 1)][:HOUR]
+    inputs = [keys._replace(look=rng.uniform(-0.5, 0.5)) for keys in walkthrough * (HOUR // len(walkthrough) + 1)][
+        :HOUR
+    ]
 
     def play(step: Callable[[Input], None], restart: Callable[[], None], world: World) -> None:
         for keys in inputs:

@@ -61,7 +61,7 @@ class Clip:
 
 def _wander(layout: Layout, rng: Rng, start: tuple[float, float], speed: float, sights: np.ndarray) -> np.ndarray:
     """A path that heads for one of `sights` after another, with pauses, sidesteps and sudden turns."""
-    (x, y), yaw, walked, path = start, rng.uniform(0, 360), 0.0, []
+    (x, y), yaw, walked, path = start, rng.uniform(0, 360), 0.0, list[tuple[float, ...]]()
     while len(path) < TICKS:
         order = np.argsort(np.hypot(*(sights - (x, y)).T))
         goal = sights[order[min(rng.geometric(0.25), len(order)) - 1]] + rng.normal(0, 0.5, 2)
@@ -86,7 +86,11 @@ def _cameras(layout: Layout, rng: Rng, path: np.ndarray, behind: float) -> list[
     sway = np.sin(ticks[:, None] * rng.uniform(0.01, 0.06, 3) + rng.uniform(0, 7, 3))
     pitch = sway[:, 0] * rng.choice([3, 10, 25, 55], p=[0.35, 0.35, 0.22, 0.08]) - (14 if behind else 3)
     roll = sway[:, 1] * rng.choice([0, 20], p=[0.85, 0.15])
-    eye = rng.uniform(2, 2.7) if behind else rng.choice([1.62, rng.uniform(0.6, 2.5), rng.uniform(3, 7)], p=[0.75, 0.17, 0.08])
+    eye = (
+        rng.uniform(2, 2.7)
+        if behind
+        else rng.choice([1.62, rng.uniform(0.6, 2.5), rng.uniform(3, 7)], p=[0.75, 0.17, 0.08])
+    )
     heights, fov, cameras = eye + (sway[:, 2] - 0.8).clip(0) * 5, rng.choice([80, 80, rng.uniform(55, 100)]), []
     for (x, y, yaw, _), *angles, z in zip(path.tolist(), pitch.tolist(), roll.tolist(), heights.tolist(), strict=True):
         dx, dy = math.sin(math.radians(yaw)) / 4, -math.cos(math.radians(yaw)) / 4

@@ -23,7 +23,9 @@ class Layout:
     def is_free(self, x: float, y: float) -> bool:
         return max(abs(x), abs(y)) < REACH - 1 and not self.blocked[int((y + REACH) * 4), int((x + REACH) * 4)]
 
-    def free_spot(self, rng: Rng, near: tuple[float, float] = (0, 0), spread: float | None = None) -> tuple[float, float]:
+    def free_spot(
+        self, rng: Rng, near: tuple[float, float] = (0, 0), spread: float | None = None
+    ) -> tuple[float, float]:
         spread = spread or self.spread
         while True:
             x, y = (near + rng.uniform(-spread, spread, 2)).tolist()
@@ -71,7 +73,10 @@ def _rooms(layout: Layout, rng: Rng) -> None:
                 look = str(rng.choice(["tree", "pine"]))
                 layout.add(Box(0, look, position, random_size(look, rng), rng.uniform(0, 360)), solid=False)
         elif rng.random() < 0.3:
-            for yaw, sides in ((0.0, floor[row, column - 1 : column + 2 : 2]), (90.0, floor[row - 1 : row + 2 : 2, column])):
+            for yaw, sides in (
+                (0.0, floor[row, column - 1 : column + 2 : 2]),
+                (90.0, floor[row - 1 : row + 2 : 2, column]),
+            ):
                 if not sides.any():
                     layout.add(Box(0, "door", position, (2.0, 0.3, min(height, 3)), yaw, random_color(rng, 0.2)), False)
 
@@ -87,7 +92,9 @@ def random_layout(rng: Rng) -> Layout:
     layout, indoors = Layout(), rng.random() < 0.55
     (_rooms if indoors else _open_ground)(layout, rng)
     shares = _INDOORS if indoors else _OUTDOORS
-    for look in map(str, rng.choice(list(shares), rng.integers(8, 30), p=np.array([*shares.values()]) / sum(shares.values()))):
+    for look in map(
+        str, rng.choice(list(shares), rng.integers(8, 30), p=np.array([*shares.values()]) / sum(shares.values()))
+    ):
         x, y = layout.free_spot(rng, spread=17 if look in ("tree", "pine", "house") else None)
         if look == "plain":
             size = (rng.uniform(0.3, 2.5), rng.uniform(0.3, 2.5), rng.choice([0.1, 0.3, 1, 2]) * rng.uniform(0.7, 1.3))

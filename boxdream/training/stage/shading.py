@@ -72,7 +72,10 @@ def ground_color(pictures: np.ndarray, style: Style, u: float, v: float, footpri
     color = _pattern(pictures, 2 * style.theme, u / GROUND_PERIOD, v / GROUND_PERIOD, footprint / GROUND_PERIOD)
     color, a, b, cover = times(color, style.ground_paint), int(np.floor(u / 8)), int(np.floor(v / 8)), 0.0
     if _chance(a, b, style.markings) < 0.6:
-        x, y = (a + 0.25 + _chance(a, b, style.markings + 1) / 2) * 8, (b + 0.25 + _chance(a, b, style.markings + 2) / 2) * 8
+        x, y = (
+            (a + 0.25 + _chance(a, b, style.markings + 1) / 2) * 8,
+            (b + 0.25 + _chance(a, b, style.markings + 2) / 2) * 8,
+        )
         radius = 0.7 + _chance(a, b, style.markings + 3) * 0.8 + 0.2 * np.sin(2.3 * u + a) * np.sin(2.9 * v + b)
         cover = 0.55 * clamp((radius - np.hypot(u - x, v - y)) * 5)
         color = mix(color, _PATCHES[int(_chance(a, b, style.markings + 4) * 3)], cover)

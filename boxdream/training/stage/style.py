@@ -52,12 +52,9 @@ def _vec(values: object) -> Vec3:
 
 def random_style(rng: np.random.Generator, time: str | None = None, theme: str | None = None) -> Style:
     base = TIMES[time or rng.choice(list(TIMES), p=[0.28, 0.28, 0.2, 0.12, 0.12])]
-    light = Daylight(
-        base.slope,
-        *(_vec(color) for color in (base.sun, base.ambient, base.zenith, base.horizon, base.cloud)),
-        base.fog * float(rng.uniform(0.85, 1.15)),
-        float(base.stars),
-    )
+    sun, ambient, zenith, horizon, cloud = map(_vec, base[1:6])  # floats throughout, so the kernels compile once
+    fog = base.fog * float(rng.uniform(0.85, 1.15))
+    light = Daylight(base.slope, sun, ambient, zenith, horizon, cloud, fog, float(base.stars))
     paints = (_vec(rng.uniform(0.92, 1.05) + rng.uniform(-0.04, 0.04, 3)) for _ in range(2))
     index = THEMES.index(theme) if theme else int(rng.integers(len(THEMES)))
     return Style(light, index, next(paints), next(paints), int(rng.integers(2**20)))

@@ -101,7 +101,10 @@ def sky_layers() -> np.ndarray:
     cloud = ((puffs * band - 0.55) * 1.7).clip(0, 1)
     shading = (0.5 + (np.roll(puffs, -5, axis=0) - puffs) * 0.6).clip(0, 1)
     stars = ((_noise(rng, 210, shape, 9) - 3.2) * 2.5).clip(0, 1) * band
-    ridges = [base + spread * _noise(rng, waves, shape, 1.9)[0] for base, spread, waves in ((0.085, 0.026, 9), (0.03, 0.012, 7))]
+    ridges = [
+        base + spread * _noise(rng, waves, shape, 1.9)[0]
+        for base, spread, waves in ((0.085, 0.026, 9), (0.03, 0.012, 7))
+    ]
     far, near = (((ridge - rise) * 300).clip(0, 1) for ridge in ridges)
     slopes = np.tanh(1.5 * _noise(rng, 45, shape, 3)) * (rise * 12).clip(0, 1)
     layers = np.array([[cloud, shading, stars], [far, near, slopes]])

@@ -174,9 +174,17 @@ def _trace(
                         index, at = table.starts[things.looks[owner]] + part, things.posed_starts[owner] + part
                         n, brightness = part_surface(table.parts, index, things.posed, at, along(o, d, depth))
                         normal = scaled(vec(things.axes, owner, 0), n[0])
-                        normal = along(along(normal, vec(things.axes, owner, 3), n[1]), vec(things.axes, owner, 6), n[2])
-                        paint = along(vec(table.parts, index, COLOR), vec(things.colors, owner, 0), table.parts[index, TINT])
-                        paint, gloss, glow = scaled(paint, brightness), table.parts[index, GLOSS], table.parts[index, GLOW]
+                        normal = along(
+                            along(normal, vec(things.axes, owner, 3), n[1]), vec(things.axes, owner, 6), n[2]
+                        )
+                        paint = along(
+                            vec(table.parts, index, COLOR), vec(things.colors, owner, 0), table.parts[index, TINT]
+                        )
+                        paint, gloss, glow = (
+                            scaled(paint, brightness),
+                            table.parts[index, GLOSS],
+                            table.parts[index, GLOW],
+                        )
                         nearness, shaded = max(1 - point[2] / NEARBY, 0.0) * 0.6, owner
                     else:
                         normal = solid_normal(frames, owner, point, ray)

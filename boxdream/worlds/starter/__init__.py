@@ -19,10 +19,17 @@ def write_starter(name: str, force: bool) -> list[Path]:
     if Path(name).name in ("", "..", ".lua") or not name.strip():
         raise UserError(f'"{name}" cannot be a world\'s name.')
     world, template = Path(name if name.lower().endswith(".lua") else f"{name}.lua"), FOLDER / "world.lua"
-    copies = {world: template, walkthrough_of(world): walkthrough_of(template), scenarios_of(world): scenarios_of(template)}
+    copies = {
+        world: template,
+        walkthrough_of(world): walkthrough_of(template),
+        scenarios_of(world): scenarios_of(template),
+    }
     for path in copies:
         refuse_to_overwrite(path, force)
-    editors = {world.with_name("boxdream.d.lua"): FOLDER / "boxdream.d.lua", world.with_name(".luarc.json"): FOLDER / "luarc.json"}
+    editors = {
+        world.with_name("boxdream.d.lua"): FOLDER / "boxdream.d.lua",
+        world.with_name(".luarc.json"): FOLDER / "luarc.json",
+    }
     copies |= {path: source for path, source in editors.items() if not path.exists()}
     world.parent.mkdir(parents=True, exist_ok=True)
     for path, source in copies.items():
