@@ -67,8 +67,11 @@ def inspection(moment: Moment, entity: int | None) -> tuple[str, str]:
             "x {:.2f}  y {:.2f}  z {:.2f}  yaw {:.0f}".format(*box.position, box.yaw),
         ]
         lines += [f"{name} = {_shown(value)}" for name, value in fields.items() if name not in _UNLISTED][:16]
-        if carried := fields.get("inventory"):
-            lines.append("carries " + ", ".join(str(moment.fields.get(item, {}).get("kind")) for item in carried))
+        if isinstance(carried := fields.get("inventory"), list) and carried:
+            lines.append(
+                "carries "
+                + ", ".join(str(moment.fields.get(item, {}).get("kind")) for item in carried if isinstance(item, int))
+            )
     events = [f"{tick}  {what}  <  {rule}" for tick, what, rule in moment.events]
     return "\n".join(lines), "\n".join([f"Tick {moment.tick}", *events])
 

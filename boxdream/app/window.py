@@ -104,7 +104,9 @@ class Window:
             self._drawn = None
         elif event.type in (pygame.WINDOWFOCUSLOST, pygame.WINDOWFOCUSGAINED):
             self._focused = event.type == pygame.WINDOWFOCUSGAINED
-        elif event.type in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN) and pygame.mouse.get_pressed()[0]:
+        elif (event.type == pygame.MOUSEMOTION and event.buttons[0]) or (
+            event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT
+        ):
             self.mode.point(event.pos[0] / pygame.display.get_window_size()[0])
         key = self._controls.handle(event, self._grabbed and self.shown is not None)
         if key == "q" and event.mod & (pygame.KMOD_CTRL | pygame.KMOD_META):

@@ -16,7 +16,10 @@ from boxdream.scene.looks import LOOKS, WALL
 
 TRIAL_TICKS = 3 * RATE
 KNOWN_LOOKS = (*LOOKS, WALL, "box")
-_TAKE_A_KIND = {"spawn", "find", "all"}, {"has", "count", "drop", "nearest", "touching", "shoot"}  # verbs, methods
+_TAKE_A_KIND = (
+    {"spawn", "find", "all"},
+    {"has", "count_of", "drop", "find_nearest", "find_touching", "shoot"},
+)  # verbs, methods
 
 
 class Finding(NamedTuple):

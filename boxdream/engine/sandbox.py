@@ -47,6 +47,13 @@ class Sandbox:
 
     def ask(self, files: dict[str, str], *request: object) -> Answer:
         """`files` gives the name to show for each Lua chunk."""
+        try:
+            return self._exchange(files, request)
+        except KeyboardInterrupt:  # the answer may still come, and would be taken for the next one
+            self.close()
+            raise
+
+    def _exchange(self, files: dict[str, str], request: tuple[object, ...]) -> Answer:
         to_worker, from_worker = self._process.stdin, self._process.stdout
         assert to_worker is not None and from_worker is not None
         with suppress(BrokenPipeError):

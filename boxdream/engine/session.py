@@ -23,7 +23,7 @@ class Session:
         """With `on_write_error`, a full disk ends the recording and not the game."""
         self.world, self._recorder, self._on_write_error = world, recorder, on_write_error
         self._past = array("q")  # the frames that led here: a rewind drops some, while the recording keeps all
-        self._note("jump" if world.state.tick else "start")
+        self._note("start" if world.at_start else "jump")
 
     def __enter__(self) -> Self:
         return self
@@ -75,7 +75,7 @@ class Session:
 
     def _jump(self, recording: Recording, frame: int) -> None:
         world = self.world
-        rules, seed, snapshot, state = world.rules, world.seed, world.snapshot(), world.state
+        rules, seed, snapshot, state = world.rules, world.seed, world.salvage(), world.state
         try:
             recording.revive(world, frame)
             if world.rules.source != rules.source:

@@ -52,7 +52,7 @@ class Entity:
             else:
                 progress = 0.0
         velocity = self.velocity if self.moved == tick else STILL
-        look = str(self.fields["look"])
+        look = str(self.fields.get("look"))
         return Box(
             self.id,
             look,
@@ -69,7 +69,7 @@ class Entity:
 
     @property
     def shown(self) -> bool:
-        return self.fields.get("visible", True) and "holder" not in self.fields
+        return self.fields.get("visible", True) and "carried_by" not in self.fields
 
 
 @dataclass
@@ -180,7 +180,7 @@ class State:
         """`later` lets falls and swings play on for that many ticks, once the rules have stopped."""
         player, tick = self.entities.get(self.player), self.tick + later
         third_person = self.third_person if third_person is None else third_person
-        third_person = third_person or bool(player and player.fields.get("vehicle"))
+        third_person = third_person or bool(player and player.fields.get("drivable"))
         unseen = None if camera or (third_person and self.boom > 0.8) else player
         boxes = tuple(entity.box(tick) for entity in self.entities.values() if entity.shown and entity is not unseen)
         return Scene(camera or self.camera(third_person), boxes, tick / RATE)

@@ -68,11 +68,11 @@ class World:
         news = self._load(rules, seed, snapshot)
         self.rules, self.seed, self.state, self._stale = rules, seed, state or State(), False
         self._checkpoint, self._since = snapshot, list[Input]()
-        self._hear(news)
+        self._hear(news, at_start=snapshot is None)
 
     def reload(self, rules: Rules) -> None:
         """Play on under edited rules. If they are at fault, the old ones stay."""
-        snapshot = self.ask("snapshot", True).text
+        snapshot = self.salvage()
         self._stale = True
         news = self._load(rules, self.seed, snapshot, edited=True)
         checkpoint = self._sandbox.ask({"world": rules.name}, "snapshot").text
@@ -94,6 +94,10 @@ class World:
         if self._since or self._checkpoint is None:
             self._checkpoint, self._since = self.ask("snapshot").text, []
         return self._checkpoint
+
+    def salvage(self) -> bytes:
+        """A snapshot that leaves out what cannot be saved, for mending or leaving the state that holds it."""
+        return self.ask("snapshot", True).text
 
     def report(self) -> dict[str, Any]:
         """What `boxdream run --json` prints."""
@@ -123,8 +127,8 @@ class World:
             raise RuleError(rules.name, None, "the saved state is damaged.") from error
         return self._sandbox.ask({"world": rules.name}, "load", rules.source, seed, _COLORS, saved, edited)
 
-    def _hear(self, news: Answer) -> None:
-        self.news = news
+    def _hear(self, news: Answer, at_start: bool = False) -> None:
+        self.news, self.at_start = news, at_start
         for line in self.state.hear(news):
             self.log(line)
 

@@ -5,7 +5,7 @@ world { title = "The Two Fronts", cell = 2 }
 local HOLD, ARMY = 5, 6
 
 local function wound(self, who)
-  if self:hostile(who) then self:hurt(1, who) end
+  if self:is_enemy(who) then self:hurt(1, who) end
 end
 
 kind "hero" {
@@ -32,7 +32,7 @@ local function soldier(traits)
     if who:cooldown("blow", 0.35) then wound(self, who) end
   end
   function traits.on_tick(self)
-    local foe, leader = self:enemies(self.bow and 11 or 7)[1], self:related("leader")[1]
+    local foe, leader = self:find_enemies(self.bow and 11 or 7)[1], self:related("leader")[1]
     local goal = leader or find { kind = "flag", side = self.faction == "red" and "blue" or "red" }
     if foe then
       fight(self, foe)

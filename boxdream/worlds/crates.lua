@@ -23,17 +23,19 @@ kind "crate" {
     if math.abs(dx) > math.abs(dy) then dx, dy = dx > 0 and 1 or -1, 0 else dx, dy = 0, dy > 0 and 1 or -1 end
     local square = { x = self.x + dx * SQUARE, y = self.y + dy * SQUARE }
     if not is_free(square) then return say "It will not budge." end
-    self.sliding, self.vx, self.vy = square, dx * 4, dy * 4
+    self.sliding = square
+    self:set_velocity(dx * 4, dy * 4)
     game.pushes = game.pushes + 1
   end,
   on_tick = function(self)
     if not self.sliding or self:distance(self.sliding) > 0.1 then return end
-    self.x, self.y, self.vx, self.vy, self.sliding = self.sliding.x, self.sliding.y, nil, nil, nil
+    self:set_velocity(0, 0)
+    self.x, self.y, self.sliding = self.sliding.x, self.sliding.y, nil
   end,
 }
 
 local function weigh(plate)
-  plate.state = (plate:touching("crate")[1] or plate:touching("hero")[1]) and "down" or "up"
+  plate.state = (plate:find_touching("crate")[1] or plate:find_touching("hero")[1]) and "down" or "up"
   emit("weighed", plate.room)
 end
 

@@ -12,7 +12,7 @@ local function ahead_of(a, b)
 end
 
 kind "car" {
-  size = {1.8, 3.8, 1.4}, solid = true, vehicle = true, speed = 0, steering = 110, passed = 0, corner = 1,
+  size = {1.8, 3.8, 1.4}, solid = true, drivable = true, speed = 0, turn_rate = 110, passed = 0, corner = 1,
   on_tick = function(self)
     if self.player or not game.racing then return end
     local corner = ROUTE[self.corner]

@@ -55,7 +55,7 @@ action "sell apples" {
     return beside(who, "trader")
   end,
   run = function(who)
-    who.gold = who.gold + who:count "apple" * APPLE_PRICE
+    who.gold = who.gold + who:count_of "apple" * APPLE_PRICE
     while who:has "apple" do who:drop("apple"):remove() end
   end,
 }
@@ -166,5 +166,5 @@ map {
 function start() game.quest = 1 end
 
 function hud()
-  return { ("HP %d   GOLD %d   APPLES %d"):format(player.hp, player.gold, player:count "apple"), QUESTS[game.quest] }
+  return { ("HP %d   GOLD %d   APPLES %d"):format(player.hp, player.gold, player:count_of "apple"), QUESTS[game.quest] }
 end

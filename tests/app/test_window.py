@@ -87,7 +87,7 @@ def test_pause_save_load_rewind_restart_views_and_resizing(desktop):
         desktop.do("key", key)
         eventually(lambda old=seen: (desktop.screen() != old).any())
         seen = desktop.screen()
-    desktop.do("key Tab key Escape search --name Boxdream windowmove 0 0 windowsize 1280 704")
+    desktop.do("key Tab key Escape search --class boxdream windowmove 0 0 windowsize 1280 704")
     eventually(lambda: (desktop.screen().max(axis=2) > 30).mean() > 0.9)
     desktop.do("mousemove 640 360")
     desktop.close()

@@ -138,6 +138,15 @@ def test_cooldowns_and_timers_keep_to_the_tick(lua):
     assert play(world, "wait 1").printed == ["c\t1.0", "after\t3.0", "every\t9.0", "c\t16.0", "every\t18.0"]
 
 
+def test_names_that_authors_like_are_free_for_their_own_fields(lua):
+    world = lua("""kind "a" { vx = 3, gravity = 9.8, lifetime = -1, on_tick = function(self)
+          self.count, self.x = (self.count or 0) + 1, self.x + self.vx * dt
+          assert(not (self.hostile or self.touching or self.attack or self.vehicle or self.holder or self.nearest))
+        end } function start() spawn "a" end""")
+    moved = entity(play(world, "wait 1"), "a")
+    assert (moved["count"], moved["x"]) == (30, approx(3))
+
+
 def test_a_sequence_waits_for_times_and_conditions(lua):
     world = lua(
         HERO
@@ -161,7 +170,7 @@ def test_sight_rays_and_spatial_queries(lua):
           local far, behind, hidden = spawn("a", { x = 30 }), spawn("a", { y = -2 }), spawn("a", { y = 9 })
           local hit, distance = hero:raycast(20)
           game = { sees = { hero:sees(far), hero:sees(behind), hero:sees(hidden), hero:sees(wall) }, hit = hit, distance = distance,
-            near = near(hero, 10, "a"), nearest = hero:nearest "a", missed = hero:raycast(20, 90) == nil, tall = #all { y = 9 } }
+            near = near(hero, 10, "a"), nearest = hero:find_nearest "a", missed = hero:raycast(20, 90) == nil, tall = #all { y = 9 } }
         end"""
     )
     assert game(world) == {
@@ -176,7 +185,7 @@ def test_factions_and_relations(lua):
           local blue, dead, nobody = spawn("a", { faction = "blue" }), spawn("a", { faction = "blue", hp = 0 }), spawn "a"
           for _, other in ipairs { pink, blue, pink, nobody, dead } do red:relate("knows", other) end
           red:unrelate("knows", dead) nobody:remove()
-          game = { enemies = red:enemies(), knows = red:related "knows", mutual = #pink:related "knows" }
+          game = { enemies = red:find_enemies(), knows = red:related "knows", mutual = #pink:related "knows" }
         end""")
     assert game(world) == {"enemies": [3], "knows": [3, 2], "mutual": 0}
 
@@ -211,7 +220,7 @@ def test_boarding_driving_and_switching_the_player(lua):
     world = lua(
         HERO
         + """
-        kind "car" { size = {2, 4, 1.5}, solid = true, vehicle = true, speed = 10, on_use = function(self, who) who:board(self) end }
+        kind "car" { size = {2, 4, 1.5}, solid = true, drivable = true, speed = 10, on_use = function(self, who) who:board(self) end }
         action "swap" { key = "x", run = function() control(find "wall") end }
         function start() spawn "hero" spawn("car", { y = 3 }) spawn("wall", { x = 50 }) end"""
     )

@@ -69,8 +69,8 @@ def test_nothing_solid_passes_through_a_wall_at_any_allowed_speed(lua):
     )
     def check(speed, thickness, yaw, size, pieces, vehicle, moves):
         source = f"""kind "wall" {{ solid = true }}
-            kind "hero" {{ solid = true, player = true, speed = {speed}, size = {{ {size[0]}, {size[1]}, 1 }}, vehicle = {str(vehicle).lower()} }}
-            kind "ball" {{ solid = true, on_tick = function(self) self.vx, self.vy = random(-200, 200), random(-200, 200) end }}
+            kind "hero" {{ solid = true, player = true, speed = {speed}, size = {{ {size[0]}, {size[1]}, 1 }}, drivable = {str(vehicle).lower()} }}
+            kind "ball" {{ solid = true, on_tick = function(self) self:set_velocity(random(-200, 200), random(-200, 200)) end }}
             function start()
               spawn "hero" spawn("ball", {{ x = 3 }})
               for side = 0, 3 do for piece = 1, {pieces} do

@@ -78,7 +78,7 @@ declare.kind = named("kind", state.kinds, function(name, declared, line)
   end
   kind.defaults = checked_fields(kind, declared, line, {
     x = 0, y = 0, z = 0, yaw = 0, size = values.freeze { 0.6, 0.6, 1.8 }, look = name, solid = false, player = false,
-    reach = 2, speed = (declared.player or declared.vehicle) and motion.WALK or nil,
+    reach = 2, speed = (declared.player or declared.drivable) and motion.WALK or nil,
   }, "states")
   return kind
 end)

@@ -7,7 +7,7 @@ local entities = { MAX = 20000 }
 local body_of, by_id = state.body_of, state.by_id
 local POSITION = { x = true, y = true, z = true }
 local SHAPE = { size = true, solid = true, speed = true }
-local MOBILE = { speed = true, vx = true, vy = true, vz = true, gravity = true, vehicle = true }
+local MOBILE = { speed = true, falls = true, drivable = true }
 local doomed = {}
 
 state.methods = {}
@@ -126,9 +126,9 @@ end
 
 function entities.enlist(body)
   local fields, own = body.fields, body.own
-  body.away, body.carries, body.new = fields.holder or fields.removed, #fields.inventory > 0, true
+  body.away, body.carries, body.new = fields.carried_by or fields.removed, #fields.inventory > 0, true
   for name in next, MOBILE do body.mobile = body.mobile or fields[name] ~= nil end
-  body.mobile = body.mobile or own.dx ~= nil
+  body.mobile = body.mobile or own.dx ~= nil or own.vx ~= nil
   space.shape(body)
   if fields.removed then return end
   by_id[body.id], state.bodies[#state.bodies + 1], body.kind.bodies[#body.kind.bodies + 1] = body, body, body
@@ -145,7 +145,7 @@ function entities.create(kind, given)
   for _, name in ipairs(values.keys(given)) do fields[name] = checks.check(kind, name, rawget(given, name)) end
   state.play.last_id = body.id
   if fields.state then entities.enter_state(body, fields.state) end
-  body.own.born, body.own.dead = state.play.tick, fields.hp and fields.hp <= 0 or nil
+  body.own.dead = fields.hp and fields.hp <= 0 or nil
   entities.enlist(body)
   journal.moved(body)
   if fields.player then entities.control(body) end
@@ -154,7 +154,7 @@ end
 
 --- Move `item` into `holder`'s inventory, or, with no holder, back into the world.
 function entities.hand(item, holder)
-  local before = body_of[item.fields.holder]
+  local before = body_of[item.fields.carried_by]
   for _, owner in ipairs { before or false, holder or false } do
     if owner then
       local list = {}
@@ -166,7 +166,7 @@ function entities.hand(item, holder)
       journal.set(owner, "inventory", values.freeze(list))
     end
   end
-  journal.set(item, "holder", holder and holder.entity)
+  journal.set(item, "carried_by", holder and holder.entity)
   item.away = holder or item.fields.removed
   space.lift(item)
   local at = holder or before or item

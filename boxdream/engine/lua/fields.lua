@@ -7,7 +7,7 @@ fields.HOOKS = {
   on_spawn = true, on_tick = true, on_touch = true, on_leave = true, on_use = true, on_hit = true, on_death = true,
 }
 fields.POSES = { rest = true, attack = true, dead = true, open = true }
-fields.READ_ONLY = { id = true, kind = true, states = true, inventory = true, holder = true, removed = true }
+fields.READ_ONLY = { id = true, kind = true, states = true, inventory = true, carried_by = true, removed = true }
 
 local function number(low, high, optional)
   return function(v, name)
@@ -44,13 +44,13 @@ function fields.rgb(color)
   return r and { tonumber(r, 16) / 255, tonumber(g, 16) / 255, tonumber(b, 16) / 255 }
 end
 
-local place, velocity = number(-motion.EXTENT, motion.EXTENT), number(-motion.TOP_SPEED, motion.TOP_SPEED, true)
+local place = number(-motion.EXTENT, motion.EXTENT)
 
 local checks = {
-  x = place, y = place, z = place, vx = velocity, vy = velocity, vz = velocity,
-  speed = number(0, motion.TOP_SPEED, true), steering = number(0, 720, true), reach = number(0, 1000),
-  hp = number(-1e15, 1e15, true), lifetime = number(0, 1e9, true),
-  solid = flag, player = flag, vehicle = optional("boolean"), gravity = optional("boolean"), visible = optional("boolean"),
+  x = place, y = place, z = place,
+  speed = number(0, motion.TOP_SPEED, true), turn_rate = number(0, 720, true), reach = number(0, 1000),
+  hp = number(-1e15, 1e15, true),
+  solid = flag, player = flag, drivable = optional("boolean"), falls = optional("boolean"), visible = optional("boolean"),
   faction = optional("string"), state = optional("string"),
   look = function(v, name) return values.expect(v, "string", name) end,
   yaw = function(v, name) return values.number(v, name, -1e9, 1e9) % 360 end,

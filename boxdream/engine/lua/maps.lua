@@ -76,7 +76,7 @@ function maps.place()
   end
   for _, key in ipairs(values.keys(before)) do
     local body = not now[key] and state.by_id[before[key]]
-    if body and not body.fields.player and not body.fields.holder then entities.remove(body) end
+    if body and not body.fields.player and not body.fields.carried_by then entities.remove(body) end
   end
   state.play.cells = now
   guard.enter(nil)

@@ -1,4 +1,5 @@
 -- What a rule can ask of an entity, and tell it to do.
+-- Methods share a namespace with authors' fields, so none has a name that an author would give a field.
 local entities, guard, journal, maths = require "entities", require "guard", require "journal", require "maths"
 local motion, paths, queries, space = require "motion", require "paths", require "queries", require "space"
 local state, touches, values = require "state", require "touches", require "values"
@@ -41,7 +42,7 @@ local function head_for(body, x, y, speed)
   speed = speed and values.number(speed, "a speed", 0, motion.TOP_SPEED) or top
   if length < 1e-6 then return end
   body.mobile = true
-  if body.fields.vehicle then
+  if body.fields.drivable then
     local turn = (maths.yaw(dx, dy) - body.fields.yaw + 180) % 360 - 180
     own.steer = math.max(-1, math.min(1, turn / 12))
     own.throttle = math.min(1, top > 0 and speed / top or 0) * (math.abs(turn) > 40 and 0.5 or 1)
@@ -63,16 +64,25 @@ function methods.go_to(body, target, speed)
   return arrives
 end
 
+function methods.set_velocity(body, x, y, z)
+  local own, top = body.own, motion.TOP_SPEED
+  x, y, z = values.number(x, "a velocity", -top, top), values.number(y, "a velocity", -top, top), values.number(z or 0, "a velocity", -top, top)
+  if x == 0 and y == 0 and z == 0 then x, y, z = nil, nil, nil end
+  own.vx, own.vy, own.vz, body.mobile = x, y, z, true
+end
+
+function methods.get_velocity(body) return body.own.vx or 0, body.own.vy or 0, body.own.vz or 0 end
+
 methods.jump = motion.jump
 
-function methods.attack(body)
+function methods.show_attack(body)
   body.own.struck = state.play.tick
   journal.touch(body, "struck")
 end
 
 function methods.hurt(body, amount, by)
   values.number(amount, "the amount of a hurt", 0, 1e15)
-  if body_of[by] and by ~= body.entity and methods.distance(body, by) < by.reach + 1 then methods.attack(body_of[by]) end
+  if body_of[by] and by ~= body.entity and methods.distance(body, by) < by.reach + 1 then methods.show_attack(body_of[by]) end
   if not body.fields.hp or body.own.dead or body.fields.removed then return end
   journal.set(body, "hp", math.max(body.fields.hp - amount, 0))
   if body.fields.hp == 0 then entities.die(body, by) end
@@ -82,9 +92,9 @@ function methods.take(body, entity)
   local item, holder = other_body(entity, "take"), body
   while holder do
     if holder == item then guard.fail("%s cannot be inside itself.", values.show(entity)) end
-    holder = body_of[holder.fields.holder]
+    holder = body_of[holder.fields.carried_by]
   end
-  if item.fields.removed or body.fields.removed or item.fields.holder == body.entity then return end
+  if item.fields.removed or body.fields.removed or item.fields.carried_by == body.entity then return end
   entities.hand(item, body)
   journal.event(("%s took %s"):format(values.show(body.entity), values.show(entity)))
 end
@@ -99,7 +109,7 @@ end
 
 function methods.has(body, wanted) return carried(body, wanted)[1] ~= nil end
 
-function methods.count(body, wanted) return #carried(body, wanted) end
+function methods.count_of(body, wanted) return #carried(body, wanted) end
 
 function methods.drop(body, wanted)
   local entity = carried(body, wanted)[1]
@@ -118,7 +128,10 @@ function methods.cooldown(body, name, seconds)
   return true
 end
 
-methods.remove = entities.remove
+function methods.remove(body, seconds)
+  if seconds == nil then return entities.remove(body) end
+  body.own.expires = state.play.tick + values.ticks(seconds, "the delay of remove")
+end
 
 function methods.related(body, name)
   local found, relations = {}, body.own.relations or {}
@@ -143,18 +156,18 @@ function methods.relate(body, name, entity)
   table.insert(body.own.relations[name], entity)
 end
 
-function methods.hostile(body, entity) return queries.hostile(body, other_body(entity, "hostile")) end
+function methods.is_enemy(body, entity) return queries.hostile(body, other_body(entity, "hostile")) end
 
-function methods.enemies(body, radius)
+function methods.find_enemies(body, radius)
   local function living_enemy(other) return not other.own.dead and queries.hostile(body, other) end
   return queries.near(body.x, body.y, radius_or_all(radius), body, living_enemy, state.bodies)
 end
 
-function methods.nearest(body, filter, radius)
+function methods.find_nearest(body, filter, radius)
   return queries.near(body.x, body.y, radius_or_all(radius), body, queries.matcher(filter))[1]
 end
 
-function methods.touching(body, filter)
+function methods.find_touching(body, filter)
   local nearby, found, matches = {}, {}, queries.matcher(filter)
   for i = 1, space.within(body.x, body.y, body.reach_x + 0.1, body.reach_y + 0.1, nearby, body) do
     if matches(nearby[i]) and touches.now(body, nearby[i]) then found[nearby[i].entity] = true end
@@ -181,10 +194,11 @@ function methods.shoot(body, name, given)
   local shot = entities.create(entities.kind(name), given)
   local entity, speed = shot.entity, shot.fields.speed or 15
   entity.x, entity.y, entity.z, entity.yaw = body.x, body.y, body.z + body.height * 0.75, body.fields.yaw
-  entity.vx, entity.vy, entity.vz, entity.shooter = dx * speed, dy * speed, dz * speed, body.entity
-  entity.gravity, entity.lifetime, entity.solid = entity.gravity or false, entity.lifetime or 3, false
+  entity.falls, entity.solid, entity.shooter = entity.falls or false, false, body.entity
+  methods.set_velocity(shot, dx * speed, dy * speed, dz * speed)
+  methods.remove(shot, 3)
   touches.link(body, shot, true)
-  methods.attack(body)
+  methods.show_attack(body)
   entities.call(shot, "on_spawn")
   return entity
 end
@@ -198,7 +212,7 @@ end
 
 --- Step out on the first side that has room and no wall in the way. Returns whether there was one.
 function methods.alight(body)
-  local vehicle = body_of[body.fields.holder]
+  local vehicle = body_of[body.fields.carried_by]
   if not vehicle then return false end
   local sin, cos = maths.sin_cos(vehicle.fields.yaw)
   local across, along = vehicle.half_x + body.half_x * 2, vehicle.half_y + body.half_x * 2

@@ -11,13 +11,13 @@ local nearby, obstacles, levels = {}, {}, {}
 local function clamp(v, limit) return v > limit and limit or v < -limit and -limit or v end
 
 local function falls(body)
-  local gravity = body.fields.gravity
-  return gravity or (gravity == nil and body.walks)
+  local chosen = body.fields.falls
+  return chosen or (chosen == nil and body.walks)
 end
 
 function motion.jump(body)
   local own = body.own
-  if own.airborne or not falls(body) or body.fields.vehicle then return false end
+  if own.airborne or not falls(body) or body.fields.drivable then return false end
   own.rise, own.airborne = JUMP, true
   return true
 end
@@ -93,7 +93,7 @@ local function move(body, dx, dy, dz)
   if z + body.height > ceiling then z, own.rise = ceiling - body.height, nil end
   if z <= ground then
     z, own.rise, own.airborne = ground, nil, nil
-    if dz < 0 and fields.vz then journal.set(body, "vz", 0) end
+    if dz < 0 and own.vz then own.vz = 0 end
   elseif falling then
     own.airborne = true
   end
@@ -117,7 +117,7 @@ local function drive(body, throttle, steer)
   local change = top * DT * (braking and 1.2 or throttle == 0 and 0.3 or 0.5)
   pace = pace + clamp(top * (throttle < 0 and throttle / 3 or throttle) - pace, change)
   if steer ~= 0 and pace ~= 0 then
-    fields.yaw = (fields.yaw + steer * (fields.steering or 90) * DT * clamp(pace / 4, 1)) % 360
+    fields.yaw = (fields.yaw + steer * (fields.turn_rate or 90) * DT * clamp(pace / 4, 1)) % 360
     space.shape(body)
     journal.moved(body)
   end
@@ -140,11 +140,11 @@ function motion.step()
     local body = bodies[i]
     if body.mobile and not body.away then
       local fields, own = body.fields, body.own
-      local dx, dy, vx, vy, vz = own.dx, own.dy, fields.vx, fields.vy, fields.vz
-      if fields.vehicle then
+      local dx, dy, vx, vy, vz = own.dx, own.dy, own.vx, own.vy, own.vz
+      if fields.drivable then
         if own.throttle or own.pace or body.z > 0 then drive(body, own.throttle or 0, own.steer or 0) end
         own.throttle, own.steer = nil, nil
-      elseif dx or vx or vy or vz or own.rise or (body.z > 0 and falls(body)) then
+      elseif dx or vx or own.rise or (body.z > 0 and falls(body)) then
         own.dx, own.dy = nil, nil
         move(body, (dx or 0) + (vx or 0) * DT, (dy or 0) + (vy or 0) * DT, (vz or 0) * DT)
       end

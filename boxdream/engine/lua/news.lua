@@ -100,7 +100,7 @@ end
 local function listing(body)
   local entry = { inventory = {} }
   for name, value in next, body.fields do
-    if type(value) ~= "function" and name ~= "states" and name ~= "holder" and name ~= "inventory" then entry[name] = value end
+    if type(value) ~= "function" and name ~= "states" and name ~= "carried_by" and name ~= "inventory" then entry[name] = value end
   end
   for i, item in ipairs(body.fields.inventory) do entry.inventory[i] = listing(state.body_of[item]) end
   return entry

@@ -59,7 +59,7 @@ local function press(body, key)
   elseif key == "e" or key == "f" then
     local hook = key == "e" and "on_use" or "on_hit"
     local other = target(body, hook)
-    if key == "f" then methods.attack(body) end
+    if key == "f" then methods.show_attack(body) end
     if other then
       journal.event(("%s %s"):format(key == "e" and "used" or "hit", values.show(other.entity)), other.kind.rules[hook])
       entities.call(other, hook, body.entity)
@@ -77,14 +77,14 @@ function player.step(forward, right, turn, look, pressed)
   local body, play = current(), state.play
   if not body then return end
   play.pitch = math.max(-STEEPEST, math.min(STEEPEST, play.pitch + look))
-  if turn ~= 0 and not body.fields.vehicle and not body.own.dead then body.entity.yaw = body.fields.yaw + turn end
+  if turn ~= 0 and not body.fields.drivable and not body.own.dead then body.entity.yaw = body.fields.yaw + turn end
   for key in pressed:gmatch("%S+") do
     if current() then press(current(), key) end
   end
   body = current()
   if not body or body.own.dead or (forward == 0 and right == 0) then return end
   local own = body.own
-  if body.fields.vehicle then
+  if body.fields.drivable then
     own.throttle, own.steer = forward, -right
   else
     local sin, cos = maths.sin_cos(body.fields.yaw)

@@ -55,7 +55,8 @@ function tick.step(...)
     local body = bodies[i]
     local fields = body.fields
     if fields.on_tick and not body.away then guard.run(body.kind.rules.on_tick, fields.on_tick, body.entity) end
-    if fields.lifetime and play.tick - body.own.born >= fields.lifetime * state.RATE then entities.remove(body) end
+    local expires = body.own.expires
+    if expires and play.tick >= expires then entities.remove(body) end
   end
   guard.count(true)
   tick.hook("tick")

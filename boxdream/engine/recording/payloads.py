@@ -4,6 +4,7 @@ import struct
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from boxdream.engine.inputs import Input
@@ -23,7 +24,7 @@ class StoredRules(BaseModel):
 class Key(BaseModel):
     """A whole state, from which playing back or simulating can begin."""
 
-    model_config = ConfigDict(ser_json_inf_nan="null")
+    model_config = ConfigDict(allow_inf_nan=False)
 
     reason: Reason
     rules: int = Field(ge=0)  # counted over the file's blocks of rules
@@ -85,4 +86,6 @@ def unpack_ticks(payload: bytes) -> Iterator[Tick]:
             parts.append(payload[at : at + length])
             at += length
         _News.model_validate_json(parts[1].decode(errors="replace"))
+        if not np.isfinite(np.frombuffer(parts[2], "<f4")).all():
+            raise ValueError("a pose is not finite")
         yield Tick(Input(forward, right, turn, look, parts[0].decode()).checked(), Answer(parts[1], parts[2]))

@@ -20,6 +20,11 @@ class SamplerConfig(BaseModel):
     # settled while the signal is still very faint.
     least_signal: float = Field(0.01, gt=0, allow_inf_nan=False)
     most_signal: float = Field(1.0, gt=0, allow_inf_nan=False)
+    # A small model under-reads so faint a signal, and would choose the commonest look for most seeds. So the first
+    # frame's noise gets a random tint of this size for each kind of surface.
+    variety: float = Field(0.12, ge=0, le=1)
+    # A sampled frame can fall between two looks. Each redrawing from itself moves it towards one of them.
+    redraws: int = Field(4, ge=0, le=100)
 
     def sigmas(self, steps: int) -> list[float]:
         return [1.0, *(1 / (1 + np.geomspace(self.most_signal, self.least_signal, steps - 1)[::-1])).tolist()]

@@ -80,14 +80,19 @@ class MiniRenderer:
 
     def _imagine(self, scenes: list[Scene], sketches: list[Sketch]) -> None:
         """Sample a first frame from nothing. This is where the seed chooses the hour and the materials."""
-        context, frame = (
-            self._denoise(scenes, sketches, [], self.sampler.first_steps),
-            self._compile(scenes[0], self._lattice),
-        )
-        colors = self._paint(frame, self.model.find_figures(frame), context, 0)
-        self._history.add(sketches[0], colors.view(*self._cells.shape, 3) * 2 - 1)
+        frame, sampler = self._compile(scenes[0], self._lattice), self.sampler
+        hits = self.model.find_figures(frame)
+        tints = torch.randn(KIND.stop, 3, generator=self._noise).to(self.device) * sampler.variety
+        context = self._denoise(scenes, sketches, [], sampler.first_steps, sketches[0].scenery[..., KIND] @ tints)
+        for left in range(sampler.redraws, -1, -1):
+            self._history = History(self.model.transformer)
+            self._history.add(sketches[0], self._paint(frame, hits, context, 0).view(*self._cells.shape, 3) * 2 - 1)
+            if left:
+                context = self._denoise(scenes, sketches, self._history.memories(scenes[0].time), 1)
 
-    def _denoise(self, scenes: list[Scene], sketches: list[Sketch], memories: list[Memory], steps: int) -> Context:
+    def _denoise(
+        self, scenes: list[Scene], sketches: list[Sketch], memories: list[Memory], steps: int, tint: Tensor | float = 0
+    ) -> Context:
         """Only the lattice feeds back into the transformer, so steps before the last paint nothing else."""
         sparse = [self._compile(scene, self._lattice) for scene in scenes] if steps > 1 else []
         hits = [self.model.find_figures(frame) for frame in sparse]
@@ -102,7 +107,7 @@ class MiniRenderer:
 
         noise = torch.randn(1, self.frames, *self._cells.shape, 3, generator=self._noise).to(self.device)
         sigmas = self.sampler.sigmas(steps)
-        return attend(descend(predict, noise, sigmas), sigmas[-1])
+        return attend(descend(predict, noise + tint, sigmas), sigmas[-1])
 
     def _paint(self, frame: Frame, hits: Hits, context: Context, index: int) -> Tensor:
         """[pixels, 3], from 0 to 1."""

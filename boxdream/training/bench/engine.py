@@ -4,7 +4,7 @@ import random
 import tempfile
 import time
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
@@ -12,12 +12,19 @@ import psutil
 
 from boxdream.engine.inputs import RATE, Input, read_inputs
 from boxdream.engine.recording import Recorder, Recording
+from boxdream.engine.sandbox import RuleError
 from boxdream.engine.session import Session
 from boxdream.engine.world import CHECKPOINT_TICKS, Rules, World
 from boxdream.errors import UserError
 from boxdream.worlds import shipped, walkthrough_of
 
 HOUR = 3600 * RATE
+RUNAWAYS = (
+    "while true do end",
+    'local t = {} while true do t[#t + 1] = ("x"):rep(1e6) end',
+    'emit "e"',
+    '("a"):rep(60):find(("a*"):rep(40) .. "b")',
+)
 
 
 def _seconds(job: Callable[[], object], times: int = 1) -> float:
@@ -49,6 +56,21 @@ def gym_steps_per_second(steps: int = 10000) -> float:
                 env.reset()
 
         return 1 / _seconds(step, steps)
+
+
+def slowest_stop_seconds() -> float:
+    """From the start of a runaway tick to its error."""
+
+    def stop(world: World) -> None:
+        with suppress(RuleError):
+            world.step()
+            raise UserError("A runaway rule was not stopped.")
+
+    times = []
+    for code in RUNAWAYS:
+        with World(Rules("runaway.lua", f'on("e", function() emit "e" end) function tick() {code} end')) as world:
+            times.append(_seconds(partial(stop, world)))
+    return max(times)
 
 
 def recording_costs(folder: Path) -> dict[str, object]:
@@ -93,4 +115,5 @@ def bench_engine() -> dict[str, object]:
             "ticks_per_second_1000_entities": 1 / thousand,
             "time_ratio_10000_entities": ten_thousand / thousand,
             "gymnasium_steps_per_second": steps,
+            "slowest_runaway_stop_seconds": slowest_stop_seconds(),
         } | recording_costs(Path(folder))

@@ -16,20 +16,16 @@
 ---@field visible? boolean
 ---@field pose? "rest"|"attack"|"dead"|"open"
 ---@field solid? boolean
----@field gravity? boolean
+---@field falls? boolean
 ---@field speed? number Metres a second.
----@field vx? number
----@field vy? number
----@field vz? number
----@field vehicle? boolean
----@field steering? number Degrees a second.
+---@field drivable? boolean
+---@field turn_rate? number Degrees a second.
 ---@field state? string
 ---@field states? table<string, Fields>
 ---@field hp? number
 ---@field reach? number
 ---@field faction? string
 ---@field player? boolean
----@field lifetime? number Seconds from its spawning to its removal.
 ---@field on_spawn? fun(self: Entity)|false
 ---@field on_tick? fun(self: Entity)|false
 ---@field on_touch? fun(self: Entity, other: Entity)|false
@@ -47,25 +43,27 @@
 ---@field z number
 ---@field yaw number
 ---@field inventory Entity[]
----@field holder Entity?
+---@field carried_by Entity?
 ---@field removed boolean?
 ---@field distance fun(self: Entity, to: Point): number Horizontal, centre to centre.
 ---@field sees fun(self: Entity, target: Point): boolean Line of sight, in any direction.
 ---@field raycast fun(self: Entity, range?: number, yaw?: number, pitch?: number): Entity?, number? The first solid, and how far.
----@field nearest fun(self: Entity, filter?: Filter, radius?: number): Entity?
----@field touching fun(self: Entity, filter?: Filter): Entity[]
----@field hostile fun(self: Entity, other: Entity): boolean
----@field enemies fun(self: Entity, radius?: number): Entity[] The living, nearest first.
+---@field find_nearest fun(self: Entity, filter?: Filter, radius?: number): Entity?
+---@field find_touching fun(self: Entity, filter?: Filter): Entity[]
+---@field is_enemy fun(self: Entity, other: Entity): boolean
+---@field find_enemies fun(self: Entity, radius?: number): Entity[] The living, nearest first.
 ---@field face fun(self: Entity, target: Point)
 ---@field move_toward fun(self: Entity, target: Point, speed?: number) One tick's straight move.
 ---@field go_to fun(self: Entity, target: Point, speed?: number): boolean One tick's move round walls. False if there is no way.
+---@field set_velocity fun(self: Entity, x: number, y: number, z?: number) It keeps moving, until this is set to zero.
+---@field get_velocity fun(self: Entity): number, number, number
 ---@field jump fun(self: Entity): boolean
----@field attack fun(self: Entity) Show a blow.
+---@field show_attack fun(self: Entity) Show a blow.
 ---@field shoot fun(self: Entity, kind: string, fields?: Fields): Entity
 ---@field hurt fun(self: Entity, amount: number, by?: Entity)
 ---@field take fun(self: Entity, item: Entity)
 ---@field has fun(self: Entity, kind: string|Entity): boolean
----@field count fun(self: Entity, kind: string): integer
+---@field count_of fun(self: Entity, kind: string): integer
 ---@field drop fun(self: Entity, kind: string|Entity): Entity?
 ---@field board fun(self: Entity, vehicle: Entity)
 ---@field alight fun(self: Entity): boolean
@@ -73,7 +71,7 @@
 ---@field relate fun(self: Entity, name: string, other: Entity)
 ---@field unrelate fun(self: Entity, name: string, other?: Entity)
 ---@field related fun(self: Entity, name: string): Entity[]
----@field remove fun(self: Entity)
+---@field remove fun(self: Entity, seconds?: number) At once, or after a delay.
 
 ---@type Entity
 player = nil
