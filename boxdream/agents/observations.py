@@ -1,6 +1,7 @@
 """What an agent is shown of a world: its state as a vector, its control maps, or its pixels."""
 
 import math
+from collections.abc import Iterator
 from typing import Any, Protocol
 
 import numpy as np
@@ -9,6 +10,7 @@ from gymnasium import spaces
 from boxdream.engine.state import Entity, State
 from boxdream.renderer.choice import RendererChoice
 from boxdream.scene import Pose
+from boxdream.scene.looks import WALL
 
 OWN_VALUES, ENTITY_VALUES = 7, 9
 RANGE, LIMIT = 10.0, 1e5  # metres to one unit; the bound of every value
@@ -23,7 +25,15 @@ class Observer(Protocol):
 
 
 def _hp(entity: Entity) -> float:
-    return min(max(entity.fields.get("hp", 0) / 10, -LIMIT), LIMIT)
+    return min(max(entity.fields["hp"] / 10, -LIMIT), LIMIT) if "hp" in entity.fields else 0.0
+
+
+def _by_distance(state: State, player: Entity) -> Iterator[Entity]:
+    """Walls would crowd out all else, so they come last."""
+    for walls in (False, True):
+        group = [e for e in state.entities.values() if (e.fields["look"] == WALL) is walls]
+        group.sort(key=lambda entity: math.dist(player.position, entity.position))
+        yield from (entity for entity in group if entity is not player and entity.shown)
 
 
 class StateObserver:
@@ -38,31 +48,22 @@ class StateObserver:
         """It has no memory."""
 
     def __call__(self, state: State) -> np.ndarray:
-        vector = np.zeros(self._own + self._row * self._nearest, np.float32)
+        values = [0.0] * (self._own + self._row * self._nearest)
         if not (player := state.entities.get(state.player)):
-            return vector
+            return np.array(values, np.float32)
         (x, y, z), sin, cos = player.position, math.sin(math.radians(player.yaw)), math.cos(math.radians(player.yaw))
-        vector[:OWN_VALUES] = x / RANGE, y / RANGE, z / RANGE, sin, cos, state.pitch / 90, _hp(player)
+        values[:OWN_VALUES] = x / RANGE, y / RANGE, z / RANGE, sin, cos, state.pitch / 90, _hp(player)
         for item in player.fields["inventory"]:
-            vector[OWN_VALUES + self._kinds[state.entities[item].fields["kind"]]] += 1
-        at, here = self._own, player.position
-        # Walls would crowd out all else, so they fill only the rows that are left.
-        others = [(e.fields["look"] == "wall", math.dist(here, e.position), e.id) for e in state.entities.values()]
-        for _, _, id_ in sorted(others):
-            entity = state.entities[id_]
-            if entity is player or not entity.shown:
-                continue
-            if at == len(vector):
-                break
+            values[OWN_VALUES + self._kinds[state.entities[item].fields["kind"]]] += 1
+        for at, entity in zip(range(self._own, len(values), self._row), _by_distance(state, player), strict=False):
             dx, dy, turn = entity.position[0] - x, entity.position[1] - y, math.radians(entity.yaw - player.yaw)
-            vector[at : at + ENTITY_VALUES] = (
+            values[at : at + ENTITY_VALUES] = (
                 *((dx * cos + dy * sin) / RANGE, (dy * cos - dx * sin) / RANGE, (entity.position[2] - z) / RANGE),
                 *(math.sin(turn), math.cos(turn), _hp(entity), entity.fields["solid"]),
                 *(entity.pose == Pose.DEAD, entity.pose == Pose.OPEN),
             )
-            vector[at + ENTITY_VALUES + self._kinds[entity.fields["kind"]]] = 1
-            at += self._row
-        return vector
+            values[at + ENTITY_VALUES + self._kinds[entity.fields["kind"]]] = 1
+        return np.array(values, np.float32)
 
 
 class MapObserver:

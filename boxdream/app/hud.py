@@ -38,6 +38,8 @@ def draw_hud(surface: pygame.Surface, moment: Moment) -> None:
     (width, height), line = surface.get_size(), _line_height(surface)
     keys = "   ".join(f"{key.upper()}: {name}" for name, key in moment.actions)
     y = line // 2
+    if moment.wounded:
+        pygame.draw.rect(surface, (190, 30, 30), surface.get_rect(), max(line // 3, 2))
     for text, size, color in ((moment.hud, line, WHITE), (keys, max(line * 3 // 4, 10), GREY)):
         if text.strip():
             y = surface.blit(label(text, size, width * 2 // 3, color), (line // 2, y)).bottom + 2
@@ -48,7 +50,9 @@ def draw_hud(surface: pygame.Surface, moment: Moment) -> None:
         _stack(surface, [(text, WHITE) for text in moment.messages if text], height - line, line, upwards=True)
 
 
-def draw_crosshair(surface: pygame.Surface, centre: tuple[int, int]) -> None:
+def draw_crosshair(surface: pygame.Surface, centre: tuple[int, int], striking: bool) -> None:
+    if striking:
+        pygame.draw.aacircle(surface, WHITE, centre, _line_height(surface), 2)
     pygame.draw.circle(surface, (20, 20, 30), centre, 3)
     pygame.draw.circle(surface, WHITE, centre, 2)
 

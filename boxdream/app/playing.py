@@ -4,6 +4,7 @@ import hashlib
 import sys
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
@@ -71,7 +72,7 @@ class Playing:
         elif key == "backspace":
             self._attempt(lambda: session.rewind(REWIND_TICKS), "Rewound")
         elif key == "r":
-            self._attempt(session.restart, "Restarted. Backspace undoes it.")
+            self._attempt(self._restart, "Restarted. Backspace undoes it.")
         else:
             return False
         return True
@@ -115,15 +116,22 @@ class Playing:
     def _reload(self, path: Path) -> None:
         try:
             if (rules := Rules.read(path)) != self.session.world.rules:
-                if not rules.source.strip():
-                    raise UserError(f"{path}: the file is empty.")
                 self.session.reload(rules)
                 self._faults.pop("rule", None)
                 self._say("Reloaded")
             self._faults.pop("edit", None)
             self._changed = True
         except UserError as error:
-            self._report("edit", f"{error}\nThe old rules are still running.")
+            self._report("edit", f"{error}\nThe old rules are still running. R tries the new ones from the start.")
+
+    def _restart(self) -> None:
+        """An edit that could not take over from play, because it needs its own `start`, gets its chance here."""
+        if self._watcher and "edit" in self._faults:
+            with suppress(UserError):
+                self.session.restart(Rules.read(self._watcher.path))
+                del self._faults["edit"]
+                return
+        self.session.restart()
 
     def _attempt(self, action: Callable[[], None], success: str, moves: bool = True) -> None:
         try:

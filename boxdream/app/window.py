@@ -160,7 +160,8 @@ class Window:
 
             hud.draw_captions(screen, area, MAP_NAMES)
         else:
-            hud.draw_crosshair(screen, (area.x + area.width // (4 if shown.view == View.BOTH else 2), area.centery))
+            centre = area.x + area.width // (4 if shown.view == View.BOTH else 2), area.centery
+            hud.draw_crosshair(screen, centre, shown.moment.striking)
         hud.draw_hud(screen, shown.moment)
         if self._inspect:
             hud.draw_inspector(screen, shown.moment, shown.under_crosshair)

@@ -38,6 +38,7 @@ class Entity:
     left: Pose = Pose.REST  # the pose before this one, which plays backwards
     since: int = -RATE
     struck: int = -RATE
+    wounded: int = -RATE  # when its hit points last fell
     slot: int = 0
 
     def box(self, tick: int) -> Box:
@@ -141,6 +142,8 @@ class State:
             entity = self.entities[id_] = entity or Entity(id_)
             entity.fields = {}
         assert entity is not None
+        if (fields.get("hp") or 0) < entity.fields.get("hp", 0) and "hp" in fields:
+            entity.wounded = self.tick
         _update(entity.fields, fields)
         if drawn:
             entity.size, entity.color = tuple(drawn["size"]), tuple(drawn["color"]) if "color" in drawn else None

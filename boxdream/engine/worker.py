@@ -22,10 +22,11 @@ from lupa.lua55 import LuaRuntime
 
 MEMORY_LIMIT = 256 * 2**20
 TIME_LIMIT = 1.5  # seconds for one request; restoring a large state gets more
-BULK_TIME_LIMIT = 30  # for writing out the whole state, which runs none of the world's rules
+BULK_TIME_LIMIT = 30  # for placing a map or writing out the whole state
 TIMED_OUT = 3  # the exit code
 HEADER = struct.Struct("<?II")  # success, then the lengths of the JSON and of the packed motion
 _SLICE = 0.05
+_AFTER_LOAD, _BULK = [["place"], ["start"], ["introduce"]], {"place", "introduce", "snapshot", "report"}
 
 
 def _deny(*_: object) -> NoReturn:
@@ -91,15 +92,13 @@ def main() -> None:
     for line in sys.stdin.buffer:
         request = json.loads(line)
         asked = Machine(sources) if request[0] == "load" else machine
-        watchdog.left = (
-            BULK_TIME_LIMIT if request[0] in ("snapshot", "report") else TIME_LIMIT * (1 + len(line) / 2**19)
-        )
-        ok, text, packed = asked.ask(request)
-        if ok and request[0] == "load":
-            watchdog.left = BULK_TIME_LIMIT
-            ok, text, packed = asked.ask(["introduce"])
-        watchdog.left = None
+        for part in [request, *_AFTER_LOAD] if request[0] == "load" else [request]:
+            watchdog.left = BULK_TIME_LIMIT if part[0] in _BULK else TIME_LIMIT * (1 + len(line) / 2**19)
+            ok, text, packed = asked.ask(part)
+            if not ok:
+                break
         machine = asked if ok else machine
+        watchdog.left = None
         sys.stdout.buffer.write(HEADER.pack(ok, len(text), len(packed)) + text + packed)
         sys.stdout.buffer.flush()
 

@@ -27,7 +27,8 @@ class Rules(NamedTuple):
 
     @classmethod
     def read(cls, path: Path) -> "Rules":
-        source = read_text(path)
+        if not (source := read_text(path)).strip():
+            raise UserError(f"{path}: the file is empty.")
         return cls(str(path), "--" + source if source.startswith("#") else source)  # a shebang
 
 

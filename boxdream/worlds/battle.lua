@@ -1,6 +1,6 @@
 -- Two armies fight on two fronts, whether you watch or not. Hold the red flag for five seconds, and keep your own.
 -- F strikes, G shoots an arrow, and Q calls the soldiers near you to follow. Each camp sends help every 15 seconds.
-world { title = "The Two Fronts", cell = 2 }
+world { title = "The Two Fronts", cell = 2, view = "third" }
 
 local HOLD, ARMY = 5, 6
 
@@ -108,11 +108,13 @@ map {
   "..P....H...P...",
 }
 
+local function in_earshot(who) return near(who, 10, { kind = "blue", state = "alive" }) end
+
 action "rally" {
   key = "q",
-  allowed = function(who) return #near(who, 10, { kind = "blue", state = "alive" }) > 0, "Nobody is close enough to hear." end,
+  allowed = function(who) return #in_earshot(who) > 0, "Nobody is close enough to hear." end,
   run = function(who)
-    for _, friend in ipairs(near(who, 10, { kind = "blue", state = "alive" })) do friend:relate("leader", who) end
+    for _, friend in ipairs(in_earshot(who)) do friend:relate("leader", who) end
     say "To me!"
   end,
 }
@@ -143,7 +145,9 @@ end
 function hud()
   local lines = { ("HP %d   BLUE %d   RED %d"):format(player.hp, standing "blue", standing "red") }
   for _, flag in ipairs(all "flag") do
-    if flag.held > 0 then lines[#lines + 1] = ("The %s flag falls in %d"):format(flag.side, math.ceil(HOLD - flag.held)) end
+    if flag.held > 0 then
+      lines[#lines + 1] = ("The %s flag falls in %d"):format(flag.side, math.ceil(HOLD - flag.held))
+    end
   end
   return lines
 end

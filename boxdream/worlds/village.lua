@@ -96,10 +96,14 @@ kind "troll" {
   states = { alive = {}, dead = { solid = false, on_tick = false, on_hit = false } },
   on_spawn = function(self) self.lair = { x = self.x, y = self.y } end,
   on_tick = function(self)
-    if player:distance(self.lair) > 9 then return self:go_to(self.lair) end
-    if self:distance(player) > 1.8 then return self:go_to(player) end
-    self:face(player)
-    if self:cooldown("swing", 1.5) then player:hurt(2, self) end
+    if player:distance(self.lair) > 9 then
+      self:go_to(self.lair)
+    elseif self:distance(player) > 1.8 then
+      self:go_to(player)
+    else
+      self:face(player)
+      if self:cooldown("swing", 1.5) then player:hurt(2, self) end
+    end
   end,
   on_hit = function(self, who)
     if not who:has "sword" then return say "The troll does not even notice." end
@@ -143,7 +147,8 @@ kind "torch" { size = {0.5, 0.5, 1.8} }
 map {
   legend = {
     ["@"] = "hero", E = "elder", S = "smith", M = "trader", X = "troll", C = "chest", a = "apple", ["#"] = "wall",
-    H = { "house", yaw = 180 }, W = { "house", yaw = 270, color = "slategray" }, V = { "house", yaw = 90, color = "purple" },
+    H = { "house", yaw = 180 }, W = { "house", yaw = 270, color = "slategray" },
+    V = { "house", yaw = 90, color = "purple" },
     T = "tree", P = "pine", r = "rock", x = "crate", b = "barrel", i = "torch",
   },
   "....P..r.P.........",

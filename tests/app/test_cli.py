@@ -58,6 +58,8 @@ def test_files_as_people_save_them_play_the_same():
     assert messy == succeeds("run", "w.lua", "--inputs", "i.keys", "--json")
     Path("w.lua").write_text(WORLD, encoding="utf-16")
     assert "Save it as UTF-8" in fails("run", "w.lua")
+    Path("w.lua").write_text("\n")
+    assert "empty" in fails("run", "w.lua")
 
 
 @pytest.mark.parametrize(

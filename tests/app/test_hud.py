@@ -33,6 +33,14 @@ def test_any_text_can_be_drawn(text, size):
     assert pygame.surfarray.array3d(surface).any()
 
 
+def test_blows_and_wounds_flash_briefly(lua):
+    world = lua(
+        HERO + 'action "ouch" { key = "o", run = function(who) who:hurt(1) end } function start() spawn "hero" end'
+    )
+    moments = [Moment.of(play(world, steps).state, world.state.scene()) for steps in ("e", "f", "o", "wait 0.5")]
+    assert [(m.striking, m.wounded) for m in moments] == [(False, False), (True, False), (True, True), (False, False)]
+
+
 def test_the_inspector_shows_fields_and_the_rule_behind_each_event(lua):
     world = lua(
         HERO

@@ -123,6 +123,14 @@ def test_live_editing(desktop):
     Path("new.lua").replace(path)  # as editors save
     eventually(lambda: desktop.last()[1] == 0 and not reddish(desktop.screen()))
     assert desktop.last()[0] == score
+
+    path.write_text(
+        COUNTER.replace("STEP = 1", "STEP = 7").replace('spawn "hero"', 'spawn "hero" game.n = 1')
+        + "function hud() return game.n + 1 end"
+    )
+    eventually(lambda: "field 'n'" in desktop.log())
+    desktop.do("key r")
+    eventually(lambda: desktop.last()[1] == 7 and not reddish(desktop.screen()))
     desktop.close()
     assert "match" in succeeds("replay", "r.boxdream", "--verify")
 

@@ -96,6 +96,20 @@ def test_nothing_outside_can_be_reached(lua):
     assert game(world) == {"userdata": False, "found": [], "locked": [False, False, False, False, True]}
 
 
+def test_a_finalizer_cannot_come_in_through_a_kinds_defaults(lua):
+    with pytest.raises(RuleError, match="__gc is not available"):
+        lua('local meta = {} kind "a" { t = setmetatable({}, meta) } meta.__gc = print function start() spawn "a" end')
+
+
+def test_the_largest_world_starts_and_one_more_entity_is_refused(lua):
+    world = lua(
+        'kind "a" {} map { legend = { a = "a" }, (("a"):rep(100) .. "\\n"):rep(200) } function tick() spawn "a" end'
+    )
+    assert len(world.state.entities) == 20000
+    with pytest.raises(RuleError, match="at most 20000 entities"):
+        world.step()
+
+
 def test_bytecode_is_refused(lua):
     with pytest.raises(RuleError, match="binary chunk"):
         lua("\x1bLuaU\x00")

@@ -7,13 +7,19 @@ require "methods"
 local builtins, body_of = state.builtins, state.body_of
 
 stdlib.install(builtins)
-for name, fn in next, declare do builtins[name] = fn end
-for _, name in ipairs { "emit", "after", "every", "begin", "cancel" } do builtins[name] = events[name] end
+for name, fn in next, declare do
+  builtins[name] = fn
+end
+for _, name in ipairs { "emit", "after", "every", "begin", "cancel" } do
+  builtins[name] = events[name]
+end
 builtins.random, builtins.time, builtins.dt = maths.library.random, 0.0, 1 / state.RATE
 
 local function joined(separator, ...)
   local parts = table.pack(...)
-  for i = 1, parts.n do parts[i] = stdlib.tostring(parts[i]) end
+  for i = 1, parts.n do
+    parts[i] = stdlib.tostring(parts[i])
+  end
   return table.concat(parts, separator)
 end
 
@@ -51,7 +57,10 @@ for _, outcome in ipairs { "win", "lose" } do
 end
 
 local function proxy(contents, write)
-  local t = setmetatable({}, { __index = contents, __newindex = write, __len = function() return #contents end, __metatable = false })
+  local t = setmetatable(
+    {},
+    { __index = contents, __newindex = write, __len = function() return #contents end, __metatable = false }
+  )
   state.backing[t] = contents
   return t
 end
@@ -68,8 +77,12 @@ builtins._G = proxy(setmetatable(state.globals, { __index = builtins }), functio
   elseif name == "game" then
     if rawequal(value, builtins.game) then return end
     values.expect(value, "table", "game")
-    for key in next, state.game do builtins.game[key] = nil end
-    for _, key in ipairs(values.keys(value)) do builtins.game[key] = value[key] end
+    for key in next, state.game do
+      builtins.game[key] = nil
+    end
+    for _, key in ipairs(values.keys(value)) do
+      builtins.game[key] = value[key]
+    end
   elseif name == "time" or name == "dt" then
     guard.fail('"%s" is kept by the engine. Choose another name.', name)
   else

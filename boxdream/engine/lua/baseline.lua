@@ -23,7 +23,14 @@ local queue, first, upvalues = {}, 1, {}
 
 local function meet(object, name)
   local sort = type(object)
-  if named[object] or not (sort == "function" or sort == "table") or state.body_of[object] or values.is_frozen(object) then return end
+  if
+    named[object]
+    or not (sort == "function" or sort == "table")
+    or state.body_of[object]
+    or values.is_frozen(object)
+  then
+    return
+  end
   name = unique(name)
   named[object], baseline.objects[name], queue[#queue + 1] = name, object, object
 end
@@ -46,7 +53,13 @@ local function explore()
         local variable, value = debug.getupvalue(object, index)
         local id = debug.upvalueid(object, index)
         if not upvalues[id] then
-          upvalues[id] = { name = unique("variable " .. variable), variable = variable, holder = object, index = index, value = value }
+          upvalues[id] = {
+            name = unique("variable " .. variable),
+            variable = variable,
+            holder = object,
+            index = index,
+            value = value,
+          }
           baseline.locals[#baseline.locals + 1] = upvalues[id]
           meet(value, "local " .. variable)
         end
@@ -57,17 +70,27 @@ end
 
 --- Call once, when the top level has run.
 function baseline.take()
-  for _, name in ipairs(values.keys(state.builtins)) do meet(state.builtins[name], name) end
-  for _, name in ipairs(values.keys(state.methods)) do meet(state.methods[name], "method " .. name) end
+  for _, name in ipairs(values.keys(state.builtins)) do
+    meet(state.builtins[name], name)
+  end
+  for _, name in ipairs(values.keys(state.methods)) do
+    meet(state.methods[name], "method " .. name)
+  end
   meet(state.globals, "globals")
   explore()
   for _, sort in ipairs { "kinds", "actions", "sequences" } do
-    for _, name in ipairs(values.keys(state[sort])) do meet(state[sort][name].declared, sort .. " " .. name) end
+    for _, name in ipairs(values.keys(state[sort])) do
+      meet(state[sort][name].declared, sort .. " " .. name)
+    end
   end
   for _, name in ipairs(values.keys(state.handlers)) do
-    for _, handler in ipairs(state.handlers[name]) do meet(handler.run, "on " .. name) end
+    for _, handler in ipairs(state.handlers[name]) do
+      meet(handler.run, "on " .. name)
+    end
   end
-  for _, map in ipairs(state.maps) do meet(map.declared, "map") end
+  for _, map in ipairs(state.maps) do
+    meet(map.declared, "map")
+  end
   explore()
   -- Functions that the top level stored in the state itself, but not the tables round them, which are saved whole.
   local seen = {}
@@ -75,10 +98,14 @@ function baseline.take()
     if type(v) == "function" then return meet(v, name) end
     if not values.is_plain(v) or seen[v] or named[v] then return end
     seen[v] = true
-    for _, key in ipairs(values.keys(v)) do functions_in(rawget(v, key), name .. values.step(key)) end
+    for _, key in ipairs(values.keys(v)) do
+      functions_in(rawget(v, key), name .. values.step(key))
+    end
   end
   functions_in(state.game, "game")
-  for _, body in ipairs(state.bodies) do functions_in(body.fields, "entity " .. body.id) end
+  for _, body in ipairs(state.bodies) do
+    functions_in(body.fields, "entity " .. body.id)
+  end
   explore()
 end
 
@@ -97,7 +124,9 @@ function baseline.audit()
   if play.tick < play.audit_at then return end
   guard.enter(nil)
   local walk = { seen = {}, count = 0, finite = true }
-  for key, value in next, state.game do inspect(value, walk, "game.", key) end
+  for key, value in next, state.game do
+    inspect(value, walk, "game.", key)
+  end
   for _, body in ipairs(state.bodies) do
     if body.nests then
       for key, value in next, body.fields do
@@ -106,8 +135,12 @@ function baseline.audit()
     end
   end
   walk.finite = false
-  for _, slot in ipairs(baseline.locals) do inspect(baseline.read(slot), walk, "the local ", slot.variable) end
-  for key, value in next, state.globals do inspect(value, walk, "the global ", key) end
+  for _, slot in ipairs(baseline.locals) do
+    inspect(baseline.read(slot), walk, "the local ", slot.variable)
+  end
+  for key, value in next, state.globals do
+    inspect(value, walk, "the global ", key)
+  end
   play.audit_at = play.tick + 1 + walk.count // AUDITED_PER_TICK
 end
 

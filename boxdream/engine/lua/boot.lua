@@ -13,6 +13,4 @@ end
 local guard, requests = require "guard", require "requests"
 
 --- Returns JSON and packed motion, or false, after which the request "fault" says why.
-return function(request, ...)
-  return guard.protect(requests[request], ...)
-end
+return function(request, ...) return guard.protect(requests[request], ...) end

@@ -5,10 +5,13 @@ local state, values = require "state", require "values"
 local declare = {}
 
 local NOT_IN_STATES = { state = true, player = true, x = true, y = true, z = true, yaw = true, hp = true }
-local RESERVED = { w = "walks", a = "walks", s = "walks", d = "walks", v = "switches the camera", r = "restarts the world" }
+local RESERVED =
+  { w = "walks", a = "walks", s = "walks", d = "walks", v = "switches the camera", r = "restarts the world" }
 
 local function top_level(what)
-  if not state.loading or guard.rule ~= "the top level" then guard.fail("%s belongs at the top level of the file, outside any rule.", what) end
+  if not state.loading or guard.rule ~= "the top level" then
+    guard.fail("%s belongs at the top level of the file, outside any rule.", what)
+  end
   return (guard.here())
 end
 
@@ -16,8 +19,14 @@ local function only(declared, allowed, what, line)
   for _, key in ipairs(values.keys(values.expect(declared, "table", what))) do
     if not allowed[type(key) == "number" and 1 or key] then
       allowed[1] = nil
-      guard.fail_at(guard.line_of(tostring(key), line), "%s has no setting %s.%s Its settings are: %s.",
-        what, values.show(key), faults.suggest(key, allowed), faults.list(allowed))
+      guard.fail_at(
+        guard.line_of(tostring(key), line),
+        "%s has no setting %s.%s Its settings are: %s.",
+        what,
+        values.show(key),
+        faults.suggest(key, allowed),
+        faults.list(allowed)
+      )
     end
   end
 end
@@ -42,12 +51,16 @@ function declare.world(declared)
   settings.title = declared.title and values.expect(declared.title, "string", "the title")
   settings.cell = declared.cell and values.number(declared.cell, "cell", 0.01, 1000)
   settings.view = declared.view
-  if settings.view and settings.view ~= "first" and settings.view ~= "third" then guard.fail('view must be "first" or "third".') end
+  if settings.view and settings.view ~= "first" and settings.view ~= "third" then
+    guard.fail('view must be "first" or "third".')
+  end
   settings.allied = {}
   for _, group in ipairs(declared.allies or {}) do
     for _, faction in ipairs(values.expect(group, "table", 'each group of allies, as in {{"a", "b"}},')) do
       settings.allied[faction] = settings.allied[faction] or {}
-      for _, other in ipairs(group) do settings.allied[faction][other] = true end
+      for _, other in ipairs(group) do
+        settings.allied[faction][other] = true
+      end
     end
   end
 end
@@ -65,11 +78,15 @@ end
 
 declare.kind = named("kind", state.kinds, function(name, declared, line)
   local kind = { name = name, bodies = {}, rules = {} }
-  for hook in next, checks.HOOKS do kind.rules[hook] = ('%s of "%s"'):format(hook, name) end
+  for hook in next, checks.HOOKS do
+    kind.rules[hook] = ('%s of "%s"'):format(hook, name)
+  end
   if declared.states ~= nil then
     kind.states = {}
     for _, key in ipairs(values.keys(values.expect(declared.states, "table", "states"))) do
-      if type(key) ~= "string" then guard.fail("states are written with names: states = { alive = {}, dead = { solid = false } }.") end
+      if type(key) ~= "string" then
+        guard.fail("states are written with names: states = { alive = {}, dead = { solid = false } }.")
+      end
       kind.states[key] = checked_fields(kind, values.expect(declared.states[key], "table", "a state"), line, {})
       for _, field in ipairs(values.keys(kind.states[key])) do
         if NOT_IN_STATES[field] then guard.fail('the state "%s" cannot override %s. Set it in a rule.', key, field) end
@@ -77,8 +94,16 @@ declare.kind = named("kind", state.kinds, function(name, declared, line)
     end
   end
   kind.defaults = checked_fields(kind, declared, line, {
-    x = 0, y = 0, z = 0, yaw = 0, size = values.freeze { 0.6, 0.6, 1.8 }, look = name, solid = false, player = false,
-    reach = 2, speed = (declared.player or declared.drivable) and motion.WALK or nil,
+    x = 0,
+    y = 0,
+    z = 0,
+    yaw = 0,
+    size = values.freeze { 0.6, 0.6, 1.8 },
+    look = name,
+    solid = false,
+    player = false,
+    reach = 2,
+    speed = (declared.player or declared.drivable) and motion.WALK or nil,
   }, "states")
   return kind
 end)
@@ -97,7 +122,9 @@ declare.action = named("action", state.actions, function(name, declared, line)
   end
   if RESERVED[key] then guard.fail("%s %s. Choose another key.", key:upper(), RESERVED[key]) end
   return {
-    key = key, rule = ('action "%s"'):format(name), run = values.expect(declared.run, "function", "an action's run"),
+    key = key,
+    rule = ('action "%s"'):format(name),
+    run = values.expect(declared.run, "function", "an action's run"),
     allowed = declared.allowed and values.expect(declared.allowed, "function", "an action's allowed"),
   }
 end)
@@ -105,7 +132,8 @@ end)
 function declare.on(name, run)
   top_level("on")
   local handlers = state.handlers[values.expect(name, "string", "an event's name")] or {}
-  handlers[#handlers + 1] = { rule = ('on "%s"'):format(name), run = values.expect(run, "function", "an event's handler") }
+  handlers[#handlers + 1] =
+    { rule = ('on "%s"'):format(name), run = values.expect(run, "function", "an event's handler") }
   state.handlers[name] = handlers
 end
 
@@ -113,7 +141,8 @@ declare.sequence = named("sequence", state.sequences, function(name, declared)
   local steps = {}
   for i, step in ipairs(declared) do
     local condition = type(step) == "table" and step.wait_for
-    steps[i] = type(step) == "number" and values.ticks(step, "a wait") or type(step) == "function" and step
+    steps[i] = type(step) == "number" and values.ticks(step, "a wait")
+      or type(step) == "function" and step
       or type(condition) == "function" and { wait_for = condition }
       or guard.fail("step %d must be a function, a number of seconds, or { wait_for = function ... end }.", i)
   end

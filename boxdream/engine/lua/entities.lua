@@ -8,14 +8,13 @@ local body_of, by_id = state.body_of, state.by_id
 local POSITION = { x = true, y = true, z = true }
 local SHAPE = { size = true, solid = true, speed = true }
 local MOBILE = { speed = true, falls = true, drivable = true }
+local SPAWN_COST = 1500 -- instructions, about
 local doomed = {}
 
 state.methods = {}
 local with_methods = { __index = state.methods }
 
-function entities.kind(name)
-  return state.kinds[name] or guard.fail("%s", faults.unknown_kind(name))
-end
+function entities.kind(name) return state.kinds[name] or guard.fail("%s", faults.unknown_kind(name)) end
 
 function entities.call(body, hook, other)
   local fn = body.fields[hook]
@@ -66,7 +65,9 @@ end
 function entities.enter_state(body, name)
   local fields, own = body.fields, body.own
   local standing, was_dead = fields.size, entities.pose(body) == "dead"
-  for field, covered in next, own.under or {} do journal.set(body, field, covered[1]) end
+  for field, covered in next, own.under or {} do
+    journal.set(body, field, covered[1])
+  end
   journal.set(body, "state", name)
   own.under = nil
   for field, value in next, body.kind.states and body.kind.states[name] or {} do
@@ -104,7 +105,11 @@ local function write(entity, name, value)
     if SHAPE[name] then space.shape(body) end
     if SHAPE[name] or name == "on_touch" then journal.moved(body) end
     if name == "hp" and value then
-      if value > 0 then body.own.dead = nil else entities.die(body) end
+      if value > 0 then
+        body.own.dead = nil
+      else
+        entities.die(body)
+      end
     end
   end
 end
@@ -113,8 +118,12 @@ end
 function entities.blank(kind, id, reuse)
   local body = reuse or { id = id, fields = setmetatable({}, with_methods) }
   local fields = body.fields
-  for name in next, fields do fields[name] = nil end
-  for name, value in next, kind.defaults do fields[name] = values.copy(value) end
+  for name in next, fields do
+    fields[name] = nil
+  end
+  for name, value in next, kind.defaults do
+    fields[name] = values.copy(value)
+  end
   fields.id, fields.kind, fields.states, fields.inventory = id, kind.name, kind.declared.states, values.freeze {}
   body.kind, body.own = kind, {}
   if not reuse then
@@ -127,7 +136,9 @@ end
 function entities.enlist(body)
   local fields, own = body.fields, body.own
   body.away, body.carries, body.new = fields.carried_by or fields.removed, #fields.inventory > 0, true
-  for name in next, MOBILE do body.mobile = body.mobile or fields[name] ~= nil end
+  for name in next, MOBILE do
+    body.mobile = body.mobile or fields[name] ~= nil
+  end
   body.mobile = body.mobile or own.dx ~= nil or own.vx ~= nil
   space.shape(body)
   if fields.removed then return end
@@ -138,11 +149,14 @@ end
 --- Add an entity, without calling its `on_spawn`.
 function entities.create(kind, given)
   if #state.bodies >= entities.MAX then guard.fail("a world can hold at most %d entities.", entities.MAX) end
+  guard.refund(SPAWN_COST)
   local body = entities.blank(kind, state.play.last_id + 1)
   local fields = body.fields
   given = given == nil and {} or values.expect(given, "table", "the fields of a new entity")
   if body_of[given] then given = { x = given.x, y = given.y, z = given.z } end
-  for _, name in ipairs(values.keys(given)) do fields[name] = checks.check(kind, name, rawget(given, name)) end
+  for _, name in ipairs(values.keys(given)) do
+    fields[name] = checks.check(kind, name, rawget(given, name))
+  end
   state.play.last_id = body.id
   if fields.state then entities.enter_state(body, fields.state) end
   body.own.dead = fields.hp and fields.hp <= 0 or nil
@@ -179,7 +193,9 @@ end
 function entities.remove(body)
   if body.fields.removed then return end
   body.fields.removed = true
-  for _, item in ipairs(body.fields.inventory) do entities.remove(body_of[item]) end
+  for _, item in ipairs(body.fields.inventory) do
+    entities.remove(body_of[item])
+  end
   entities.hand(body, nil)
   doomed[#doomed + 1] = body
 end
@@ -208,7 +224,9 @@ function entities.sweep()
   end
   doomed = {}
   compact(state.bodies)
-  for kind in next, kinds do compact(kind.bodies) end
+  for kind in next, kinds do
+    compact(kind.bodies)
+  end
 end
 
 return entities

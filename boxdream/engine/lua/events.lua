@@ -1,5 +1,6 @@
 -- Events, timers and sequences. All that is pending is plain data in `state.play`, so it can be saved.
-local faults, guard, journal, state, values = require "faults", require "guard", require "journal", require "state", require "values"
+local faults, guard, journal, state, values =
+  require "faults", require "guard", require "journal", require "state", require "values"
 
 local events = {}
 
@@ -8,8 +9,12 @@ local queue = {}
 
 local function check(verb, name, data)
   if type(name) == "function" then
-    guard.fail('%s takes an event\'s name, since a function could not be saved. Write %s"wake", data), '
-      .. 'and at the top of the file on("wake", function(data) ... end).', verb, verb == "emit" and "emit(" or verb .. "(2, ")
+    guard.fail(
+      '%s takes an event\'s name, since a function could not be saved. Write %s"wake", data), '
+        .. 'and at the top of the file on("wake", function(data) ... end).',
+      verb,
+      verb == "emit" and "emit(" or verb .. "(2, "
+    )
   end
   values.expect(name, "string", "an event's name")
   values.check(data, "the event's data")
@@ -57,9 +62,13 @@ end
 --- Stop every timer for the event `name`, and every run of the sequence `name`.
 function events.cancel(name)
   for _, due in next, state.play.timers do
-    for _, timer in ipairs(due) do timer.over = timer.over or timer.name == name or nil end
+    for _, timer in ipairs(due) do
+      timer.over = timer.over or timer.name == name or nil
+    end
   end
-  for _, run in ipairs(state.play.running) do run.over = run.over or run.name == name or nil end
+  for _, run in ipairs(state.play.running) do
+    run.over = run.over or run.name == name or nil
+  end
 end
 
 local function advance(run)
@@ -104,7 +113,9 @@ end
 function events.resolve()
   if not queue[1] then return end
   for _, event in ipairs(queue) do
-    for _, handler in ipairs(state.handlers[event[1]] or {}) do guard.run(handler.rule, handler.run, event[2]) end
+    for _, handler in ipairs(state.handlers[event[1]] or {}) do
+      guard.run(handler.rule, handler.run, event[2])
+    end
   end
   queue = {}
 end

@@ -5,7 +5,9 @@ local faults = {}
 
 local function edits(a, b)
   local before, previous = {}, {}
-  for j = 0, #b do previous[j] = j end
+  for j = 0, #b do
+    previous[j] = j
+  end
   for i = 1, #a do
     local row = { [0] = i }
     for j = 1, #b do
@@ -27,7 +29,9 @@ function faults.nearest(word, ...)
     for _, name in ipairs(values.keys(known)) do
       if type(name) == "string" and #name <= 40 and name ~= word then
         local count = edits(word:lower(), name:lower())
-        if count < least then best, least = name, count end
+        if count < least then
+          best, least = name, count
+        end
       end
     end
   end
@@ -46,11 +50,18 @@ end
 
 function faults.unknown_kind(name)
   return ("there is no kind %s.%s The kinds are: %s."):format(
-    values.show(name), faults.suggest(name, state.kinds), faults.list(state.kinds))
+    values.show(name),
+    faults.suggest(name, state.kinds),
+    faults.list(state.kinds)
+  )
 end
 
 function faults.unknown_state(kind, name)
-  return ('kind "%s" has no state %s. Its states are: %s.'):format(kind.name, values.show(name), faults.list(kind.states))
+  return ('kind "%s" has no state %s. Its states are: %s.'):format(
+    kind.name,
+    values.show(name),
+    faults.list(kind.states)
+  )
 end
 
 local MISSING = { io = true, os = true, require = true, load = true, dofile = true, loadfile = true, debug = true }

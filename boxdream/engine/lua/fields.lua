@@ -1,10 +1,17 @@
 -- The fields that mean something to the engine, and what each may hold.
-local faults, guard, motion, state, values = require "faults", require "guard", require "motion", require "state", require "values"
+local faults, guard, motion, state, values =
+  require "faults", require "guard", require "motion", require "state", require "values"
 
 local fields = {}
 
 fields.HOOKS = {
-  on_spawn = true, on_tick = true, on_touch = true, on_leave = true, on_use = true, on_hit = true, on_death = true,
+  on_spawn = true,
+  on_tick = true,
+  on_touch = true,
+  on_leave = true,
+  on_use = true,
+  on_hit = true,
+  on_death = true,
 }
 fields.POSES = { rest = true, attack = true, dead = true, open = true }
 fields.READ_ONLY = { id = true, kind = true, states = true, inventory = true, carried_by = true, removed = true }
@@ -28,7 +35,9 @@ local function flag(v, name) return optional("boolean")(v, name) or false end
 local function triple(v, what, low, high)
   if type(v) ~= "table" or #v ~= 3 then guard.fail("%s must be a list of three numbers.", what) end
   local list = {}
-  for i = 1, 3 do list[i] = values.number(v[i], "each part of " .. what, low, high) end
+  for i = 1, 3 do
+    list[i] = values.number(v[i], "each part of " .. what, low, high)
+  end
   return values.freeze(list)
 end
 
@@ -47,11 +56,20 @@ end
 local place = number(-motion.EXTENT, motion.EXTENT)
 
 local checks = {
-  x = place, y = place, z = place,
-  speed = number(0, motion.TOP_SPEED, true), turn_rate = number(0, 720, true), reach = number(0, 1000),
+  x = place,
+  y = place,
+  z = place,
+  speed = number(0, motion.TOP_SPEED, true),
+  turn_rate = number(0, 720, true),
+  reach = number(0, 1000),
   hp = number(-1e15, 1e15, true),
-  solid = flag, player = flag, drivable = optional("boolean"), falls = optional("boolean"), visible = optional("boolean"),
-  faction = optional("string"), state = optional("string"),
+  solid = flag,
+  player = flag,
+  drivable = optional("boolean"),
+  falls = optional("boolean"),
+  visible = optional("boolean"),
+  faction = optional("string"),
+  state = optional("string"),
   look = function(v, name) return values.expect(v, "string", name) end,
   yaw = function(v, name) return values.number(v, name, -1e9, 1e9) % 360 end,
   size = function(v) return triple(v, "size", 0.001, 10000) end,
@@ -60,7 +78,11 @@ local checks = {
 function checks.color(v)
   if v == nil or (type(v) == "string" and fields.rgb(v)) then return v end
   if type(v) == "table" then return triple(v, "color", 0, 255) end
-  guard.fail('%s is not a colour.%s Use a CSS name, "#rrggbb" or {r, g, b}.', values.show(v), faults.suggest(v, state.colors))
+  guard.fail(
+    '%s is not a colour.%s Use a CSS name, "#rrggbb" or {r, g, b}.',
+    values.show(v),
+    faults.suggest(v, state.colors)
+  )
 end
 
 function checks.pose(v)

@@ -29,9 +29,7 @@ function guard.fail_at(line, message, ...)
   error(message:format(...), 0)
 end
 
-function guard.fail(message, ...)
-  error(message:format(...), 0)
-end
+function guard.fail(message, ...) error(message:format(...), 0) end
 
 --- The first line from `from` on that holds `text`: a declaration spans many, and a fault should name one.
 function guard.line_of(text, from)
@@ -46,15 +44,22 @@ end
 local function spend()
   left = left - STRIDE
   if left < 0 then
-    aborted = aborted or ("this ran for over %d million instructions in one tick. Is there an endless loop?"):format(BUDGET // 1000000)
+    aborted = aborted
+      or ("this ran for over %d million instructions in one tick. Is there an endless loop?"):format(BUDGET // 1000000)
     error(aborted, 0)
   end
 end
 
+function guard.refund(instructions) left = left + instructions end
+
 --- Count instructions from here on. The engine's own long jobs run with the count off, twice as fast.
 function guard.count(on, thread)
   if thread then return sethook(thread, spend, "", STRIDE) end
-  if on then sethook(spend, "", STRIDE) else sethook() end
+  if on then
+    sethook(spend, "", STRIDE)
+  else
+    sethook()
+  end
 end
 
 --- Make `rule` the one that is blamed from here on.

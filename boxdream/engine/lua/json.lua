@@ -16,7 +16,9 @@ function json.string(s)
   local text = quoted[s]
   if not text then
     text = '"' .. s:gsub('[%c"\\]', escape) .. '"'
-    if remembered < 2000 and #s < 40 then quoted[s], remembered = text, remembered + 1 end
+    if remembered < 2000 and #s < 40 then
+      quoted[s], remembered = text, remembered + 1
+    end
   end
   return text
 end
@@ -37,7 +39,9 @@ local function encode(v, open, depth)
   if body_of[v] then return format("%d", body_of[v].id) end
   if sort ~= "table" or open[v] or depth > MAX_DEPTH then return "null" end
   open[v], tables = true, tables + 1
-  if tables > MAX_TABLES then guard.fail("one field holds over %d tables, counting each as often as it is held.", MAX_TABLES) end
+  if tables > MAX_TABLES then
+    guard.fail("one field holds over %d tables, counting each as often as it is held.", MAX_TABLES)
+  end
   local t = backing[v] or v
   local keys, parts = values.keys(t), {}
   local is_list = #keys == 0 or (keys[1] == 1 and keys[#keys] == #keys and rawlen(t) == #keys)

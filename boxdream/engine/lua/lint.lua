@@ -29,26 +29,47 @@ return function()
   free_names(report)
   for _, name in ipairs(values.keys(state.globals)) do
     local hook = type(state.globals[name]) == "function" and faults.nearest(name, HOOKS)
-    if hook and not rawget(state.globals, hook) and select(2, state.source:gsub("%f[%w_]" .. name .. "%f[^%w_]", "")) == 1 then
+    if
+      hook
+      and not rawget(state.globals, hook)
+      and select(2, state.source:gsub("%f[%w_]" .. name .. "%f[^%w_]", "")) == 1
+    then
       report(guard.line_defined(state.globals[name]), ('nothing calls "%s". Did you mean "%s"?'):format(name, hook))
     end
   end
   for i, name in ipairs(values.keys(state.kinds)) do
     local kind, custom, looks = state.kinds[name], {}, {}
     local layers = { kind.defaults }
-    for _, key in ipairs(values.keys(kind.states or {})) do layers[#layers + 1] = kind.states[key] end
+    for _, key in ipairs(values.keys(kind.states or {})) do
+      layers[#layers + 1] = kind.states[key]
+    end
     for _, layer in ipairs(layers) do
       looks[#looks + 1] = kind.defaults.visible ~= false and layer.look or nil
       for _, field in ipairs(values.keys(layer)) do
         if not checks.KNOWN[field] and not checks.HOOKS[field] then
-          custom[#custom + 1] = { name = field, line = guard.line_of(field, kind.line), meant = faults.nearest(field, checks.KNOWN, checks.HOOKS, { states = true }) }
+          custom[#custom + 1] = {
+            name = field,
+            line = guard.line_of(field, kind.line),
+            meant = faults.nearest(field, checks.KNOWN, checks.HOOKS, { states = true }),
+          }
         end
       end
     end
-    kinds[i] = { name = name, line = kind.line, looks = looks, custom = custom, states = kind.states and values.keys(kind.states) }
+    kinds[i] = {
+      name = name,
+      line = kind.line,
+      looks = looks,
+      custom = custom,
+      states = kind.states and values.keys(kind.states),
+    }
   end
   return json.encode {
-    found = found, kinds = kinds, events = values.keys(state.handlers), sequences = values.keys(state.sequences),
-    methods = values.keys(state.methods), verbs = values.keys(state.builtins), strings = values.keys(state.builtins.string),
+    found = found,
+    kinds = kinds,
+    events = values.keys(state.handlers),
+    sequences = values.keys(state.sequences),
+    methods = values.keys(state.methods),
+    verbs = values.keys(state.builtins),
+    strings = values.keys(state.builtins.string),
   }
 end

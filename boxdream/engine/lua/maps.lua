@@ -13,7 +13,9 @@ local function rows_of(declared)
       for row in (text:gsub("^%s*\n", ""):gsub("%s+$", "") .. "\n"):gmatch("(.-)\n") do
         block[#block + 1], indent = row, math.min(indent, row:find("%S") or math.huge)
       end
-      for _, row in ipairs(block) do rows[#rows + 1] = row:sub(math.min(indent, #row + 1)) end
+      for _, row in ipairs(block) do
+        rows[#rows + 1] = row:sub(math.min(indent, #row + 1))
+      end
     else
       rows[#rows + 1] = text
     end
@@ -31,7 +33,8 @@ local function legend_of(map)
       guard.fail_at(line, 'a legend\'s key must be one character, other than "." and space, not "%s".', symbol)
     end
     fields[1], fields.kind = nil, nil
-    legend[symbol] = { fields = fields, line = line, kind = state.kinds[name] or guard.fail_at(line, "%s", faults.unknown_kind(name)) }
+    legend[symbol] =
+      { fields = fields, line = line, kind = state.kinds[name] or guard.fail_at(line, "%s", faults.unknown_kind(name)) }
   end
   return legend
 end
@@ -43,16 +46,24 @@ local function cells()
     guard.enter("the map", map.line)
     local legend, rows = legend_of(map), rows_of(map.declared)
     local cell, z = values.number(map.declared.cell or state.settings.cell or 1, "cell", 0.01, 1000), map.declared.z
-    for _, entry in next, legend do entry.key = entry.kind.name .. json.encode(entry.fields) end
+    for _, entry in next, legend do
+      entry.key = entry.kind.name .. json.encode(entry.fields)
+    end
     for r, row in ipairs(rows) do
       local column = 0
       for symbol in row:gmatch(utf8.charpattern) do
         local entry, x, y = legend[symbol], column * cell, (#rows - r) * cell
         if entry then
-          wanted[#wanted + 1] = { entry = entry, x = x, y = y, z = z, key = ("%g %g %g %s"):format(x, y, z or 0, entry.key) }
+          wanted[#wanted + 1] =
+            { entry = entry, x = x, y = y, z = z, key = ("%g %g %g %s"):format(x, y, z or 0, entry.key) }
         elseif symbol ~= "." and symbol ~= " " then
-          guard.fail_at(guard.line_of(row, map.line), "the map's %s, in column %d, is not in its legend, which has: %s.",
-            symbol == "\t" and "tab" or values.show(symbol), column + 1, faults.list(legend))
+          guard.fail_at(
+            guard.line_of(row, map.line),
+            "the map's %s, in column %d, is not in its legend, which has: %s.",
+            symbol == "\t" and "tab" or values.show(symbol),
+            column + 1,
+            faults.list(legend)
+          )
         end
         column = column + 1
       end
@@ -62,6 +73,7 @@ local function cells()
 end
 
 --- Spawn the cells that are new, and remove the entities of those that an edit took away. The player stays.
+--- Returns the new bodies, whose `on_spawn` is still to be called.
 function maps.place()
   local before, now, made = state.play.cells, {}, {}
   for _, cell in ipairs(cells()) do
@@ -79,8 +91,7 @@ function maps.place()
     if body and not body.fields.player and not body.fields.carried_by then entities.remove(body) end
   end
   state.play.cells = now
-  guard.enter(nil)
-  for _, body in ipairs(made) do entities.call(body, "on_spawn") end
+  return made
 end
 
 return maps

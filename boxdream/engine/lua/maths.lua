@@ -9,8 +9,12 @@ local LN2 = 0.6931471805599453
 --- The sine and cosine of `quarters` right angles plus `x` radians, with x within 45 degrees.
 local function turned(quarters, x)
   local q = x * x
-  local sin = x * (1 - q / 6 * (1 - q / 20 * (1 - q / 42 * (1 - q / 72 * (1 - q / 110 * (1 - q / 156 * (1 - q / 210)))))))
-  local cos = 1 - q / 2 * (1 - q / 12 * (1 - q / 30 * (1 - q / 56 * (1 - q / 90 * (1 - q / 132 * (1 - q / 182 * (1 - q / 240)))))))
+  local sin = x
+    * (1 - q / 6 * (1 - q / 20 * (1 - q / 42 * (1 - q / 72 * (1 - q / 110 * (1 - q / 156 * (1 - q / 210)))))))
+  local cos = 1
+    - q
+      / 2
+      * (1 - q / 12 * (1 - q / 30 * (1 - q / 56 * (1 - q / 90 * (1 - q / 132 * (1 - q / 182 * (1 - q / 240)))))))
   quarters = quarters % 4
   if quarters == 0 then return sin, cos end
   if quarters == 1 then return cos, 0 - sin end
@@ -52,7 +56,9 @@ local function exp(x)
   if not (abs(x) < 709) then return x > 0 and huge or x < 0 and 0.0 or x end
   local twos = floor(x / LN2 + 0.5)
   local rest, sum = x - twos * LN2, 1
-  for n = 14, 1, -1 do sum = 1 + sum * rest / n end
+  for n = 14, 1, -1 do
+    sum = 1 + sum * rest / n
+  end
   return math.ldexp(sum, twos)
 end
 
@@ -64,9 +70,13 @@ local function log(x, base)
   end
   if not (x > 0 and x < huge) then return math.log(x) end
   local mantissa, twos = math.frexp(x)
-  if mantissa < 0.7 then mantissa, twos = mantissa * 2, twos - 1 end
+  if mantissa < 0.7 then
+    mantissa, twos = mantissa * 2, twos - 1
+  end
   local t, sum = (mantissa - 1) / (mantissa + 1), 0
-  for n = 23, 1, -2 do sum = 1 / n + sum * t * t end
+  for n = 23, 1, -2 do
+    sum = 1 / n + sum * t * t
+  end
   return twos * LN2 + 2 * t * sum
 end
 
@@ -80,9 +90,13 @@ end
 
 local function random(low, high)
   if low == nil then return (bits() >> 11) / (1 << 53) end
-  if high == nil then low, high = 1, low end
+  if high == nil then
+    low, high = 1, low
+  end
   low, high = math.type(low) and math.tointeger(low), math.type(high) and math.tointeger(high)
-  if not (low and high) then guard.fail("random takes whole numbers. For a fraction, write low + random() * (high - low).") end
+  if not (low and high) then
+    guard.fail("random takes whole numbers. For a fraction, write low + random() * (high - low).")
+  end
   if low > high or high - low + 1 <= 0 then guard.fail("random cannot choose from %d to %d.", low, high) end
   return low + (bits() >> 1) % (high - low + 1)
 end
@@ -97,8 +111,13 @@ maths.library = {
   end,
   asin = function(x) return atan(x, sqrt(1 - x * x)) end,
   acos = function(x) return atan(sqrt(1 - x * x), x) end,
-  atan = atan, exp = exp, log = log, random = random,
-  randomseed = function(seed) state.play.random = math.tointeger(seed) or guard.fail("randomseed takes a whole number.") end,
+  atan = atan,
+  exp = exp,
+  log = log,
+  random = random,
+  randomseed = function(seed)
+    state.play.random = math.tointeger(seed) or guard.fail("randomseed takes a whole number.")
+  end,
 }
 
 return maths

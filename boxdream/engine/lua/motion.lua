@@ -37,7 +37,9 @@ local function slide(body, dx, dy, count)
           at = depth == 0 and at
         end
       end
-      if at and at < first then first, nx, ny = at, ux, uy end
+      if at and at < first then
+        first, nx, ny = at, ux, uy
+      end
     end
     if attempt == 1 and (push_x ~= 0 or push_y ~= 0) then
       dx, dy = dx + clamp(push_x, NUDGE), dy + clamp(push_y, NUDGE)
@@ -74,23 +76,33 @@ local function move(body, dx, dy, dz)
         end
       end
     end
-    if walls > 0 then x, y = slide(body, dx, dy, walls) end
+    if walls > 0 then
+      x, y = slide(body, dx, dy, walls)
+    end
   end
 
   local ground, ceiling = z < 0 and z or 0, EXTENT
   for i = 1, others do
     local other = levels[i]
     if sweep(body, x, y, 0, 0, other, 0) then
-      if other.top <= step then ground = math.max(ground, other.top) elseif solid then ceiling = math.min(ceiling, other.z) end
+      if other.top <= step then
+        ground = math.max(ground, other.top)
+      elseif solid then
+        ceiling = math.min(ceiling, other.z)
+      end
     end
   end
-  if ground > z and ground + body.height > ceiling + 1e-6 then x, y, ground = body.x, body.y, z end -- no headroom
+  if ground > z and ground + body.height > ceiling + 1e-6 then
+    x, y, ground = body.x, body.y, z
+  end -- no headroom
   if falling and (z > ground or own.rise or dz > 0) then
     own.rise = math.max((own.rise or 0) - GRAVITY * DT, -motion.TOP_SPEED)
     dz = dz + (own.rise + GRAVITY * DT / 2) * DT
   end
   z = z + dz
-  if z + body.height > ceiling then z, own.rise = ceiling - body.height, nil end
+  if z + body.height > ceiling then
+    z, own.rise = ceiling - body.height, nil
+  end
   if z <= ground then
     z, own.rise, own.airborne = ground, nil, nil
     if dz < 0 and own.vz then own.vz = 0 end
@@ -100,13 +112,17 @@ local function move(body, dx, dy, dz)
 
   if x ~= body.x or y ~= body.y or z ~= body.z then
     body.from_x, body.from_y, body.from_z = body.x, body.y, body.z
-    if x * x + y * y > EXTENT * EXTENT then x, y = clamp(x, EXTENT), clamp(y, EXTENT) end
+    if x * x + y * y > EXTENT * EXTENT then
+      x, y = clamp(x, EXTENT), clamp(y, EXTENT)
+    end
     fields.x, fields.y, fields.z = x, y, z
     space.place(body)
     journal.moved(body)
   end
   -- With nothing near, there are no contacts to look for: whatever comes near later in the tick looks for its own.
-  if alone then own.stirred, body.from_x = nil, nil end
+  if alone then
+    own.stirred, body.from_x = nil, nil
+  end
 end
 
 --- Throttle and steering, from -1 to 1, become a turn and a distance. A scrape slows it and turns it along the wall.

@@ -13,7 +13,6 @@ local told, told_game, rebuilt = {}, {}, false
 --- The JSON of `fields[name]` if the host has not heard it yet. Plain tables can change unseen, so theirs is kept.
 local function fresh(fields, name, heard, forced)
   local value = rawget(fields, name)
-  if type(value) == "function" then return nil end
   local text = encode(value)
   if not forced and heard[name] == text then return nil end
   -- A rebuilt VM cannot know what the host last heard, so it says everything again at its first recheck.
@@ -23,9 +22,15 @@ end
 
 local function changes(fields, names, heard, recheck, unsent)
   local parts, wanted = {}, {}
-  for name in next, names or NONE do wanted[name] = not unsent[name] or nil end
-  for name in next, recheck and heard or NONE do wanted[name] = wanted[name] or false end
-  for _, name in ipairs(values.keys(wanted)) do parts[#parts + 1] = fresh(fields, name, heard, wanted[name]) end
+  for name in next, names or NONE do
+    wanted[name] = not unsent[name] or nil
+  end
+  for name in next, recheck and heard or NONE do
+    wanted[name] = wanted[name] or false
+  end
+  for _, name in ipairs(values.keys(wanted)) do
+    parts[#parts + 1] = fresh(fields, name, heard, wanted[name])
+  end
   return "{" .. concat(parts, ",") .. "}"
 end
 
@@ -35,10 +40,13 @@ local function describe(body, recheck)
   local changed = changes(fields, names, body.heard, recheck, UNSENT)
   for name in next, names or NONE do
     if DRAWN[name] then
-      drawn = "," .. encode {
-        size = body.own.stood or fields.size, color = fields.color and checks.rgb(fields.color),
-        pose = entities.pose(body), struck = body.own.struck,
-      }
+      drawn = ","
+        .. encode {
+          size = body.own.stood or fields.size,
+          color = fields.color and checks.rgb(fields.color),
+          pose = entities.pose(body),
+          struck = body.own.struck,
+        }
       break
     end
   end
@@ -59,7 +67,9 @@ function news.write(whole)
   rebuilt = whole
   local recheck, player = play.tick % state.RATE == 0, state.body_of[play.player]
   for _, body in ipairs(recheck and state.bodies or journal.changed) do
-    if (body.changes or body.nests) and not body.fields.removed then described[#described + 1] = describe(body, recheck) end
+    if (body.changes or body.nests) and not body.fields.removed then
+      described[#described + 1] = describe(body, recheck)
+    end
   end
   for _, body in ipairs(whole and state.bodies or journal.movers) do
     local fields = body.fields
@@ -76,11 +86,23 @@ function news.write(whole)
   end
 
   local now = {
-    "player", player and player.id or 0, "pitch", play.pitch, "boom", player and boom(player) or 0,
-    "hud", play.hud or "", "outcome", play.outcome or "", "ending", play.ending or "",
+    "player",
+    player and player.id or 0,
+    "pitch",
+    play.pitch,
+    "boom",
+    player and boom(player) or 0,
+    "hud",
+    play.hud or "",
+    "outcome",
+    play.outcome or "",
+    "ending",
+    play.ending or "",
   }
   for i = 1, #now, 2 do
-    if told[i] ~= now[i + 1] then told[i], parts[#parts + 1] = now[i + 1], ('"%s":%s'):format(now[i], encode(now[i + 1])) end
+    if told[i] ~= now[i + 1] then
+      told[i], parts[#parts + 1] = now[i + 1], ('"%s":%s'):format(now[i], encode(now[i + 1]))
+    end
   end
   for _, name in ipairs { "gone", "said", "printed", "events" } do
     if journal[name][1] then parts[#parts + 1] = ('"%s":%s'):format(name, encode(journal[name])) end
@@ -88,10 +110,17 @@ function news.write(whole)
   if journal.reward ~= 0 then parts[#parts + 1] = '"reward":' .. encode(journal.reward) end
   if whole then
     local actions = {}
-    for i, name in ipairs(values.keys(state.actions)) do actions[i] = { name, state.actions[name].key } end
-    parts[#parts + 1] = '"about":' .. encode {
-      tick = play.tick, title = state.settings.title, view = state.settings.view, actions = actions, kinds = values.keys(state.kinds),
-    }
+    for i, name in ipairs(values.keys(state.actions)) do
+      actions[i] = { name, state.actions[name].key }
+    end
+    parts[#parts + 1] = '"about":'
+      .. encode {
+        tick = play.tick,
+        title = state.settings.title,
+        view = state.settings.view,
+        actions = actions,
+        kinds = values.keys(state.kinds),
+      }
   end
   journal.reset()
   return "{" .. concat(parts, ",") .. "}", concat(packed)
@@ -100,9 +129,13 @@ end
 local function listing(body)
   local entry = { inventory = {} }
   for name, value in next, body.fields do
-    if type(value) ~= "function" and name ~= "states" and name ~= "carried_by" and name ~= "inventory" then entry[name] = value end
+    if type(value) ~= "function" and name ~= "states" and name ~= "carried_by" and name ~= "inventory" then
+      entry[name] = value
+    end
   end
-  for i, item in ipairs(body.fields.inventory) do entry.inventory[i] = listing(state.body_of[item]) end
+  for i, item in ipairs(body.fields.inventory) do
+    entry.inventory[i] = listing(state.body_of[item])
+  end
   return entry
 end
 

@@ -13,10 +13,24 @@ local function clear(body, radius, x, y, dx, dy, goal)
   local pieces = (abs(dx) + abs(dy)) // 6 + 1
   local step_x, step_y = dx / pieces, dy / pieces
   for piece = 0.5, pieces do
-    for i = 1, space.within(x + step_x * piece, y + step_y * piece, abs(step_x) / 2 + radius, abs(step_y) / 2 + radius, nearby, body) do
+    for i = 1, space.within(
+      x + step_x * piece,
+      y + step_y * piece,
+      abs(step_x) / 2 + radius,
+      abs(step_y) / 2 + radius,
+      nearby,
+      body
+    ) do
       local other = nearby[i]
-      if other.blocks and other ~= goal and other.top > body.z + CLIMB and other.z < body.top
-        and space.sweep(square, x, y, dx, dy, other, 0) then return false end
+      if
+        other.blocks
+        and other ~= goal
+        and other.top > body.z + CLIMB
+        and other.z < body.top
+        and space.sweep(square, x, y, dx, dy, other, 0)
+      then
+        return false
+      end
     end
   end
   return true
@@ -24,7 +38,9 @@ end
 
 local function push(heap, node)
   local at = #heap + 1
-  while at > 1 and heap[at // 2].guess > node.guess do heap[at], at = heap[at // 2], at // 2 end
+  while at > 1 and heap[at // 2].guess > node.guess do
+    heap[at], at = heap[at // 2], at // 2
+  end
   heap[at] = node
 end
 
@@ -42,7 +58,9 @@ end
 
 --- Whether each grid point is free, remembered until something that blocks moves.
 local function prober(body, radius)
-  if cached_version ~= space.version then cache, cached_version = {}, space.version end
+  if cached_version ~= space.version then
+    cache, cached_version = {}, space.version
+  end
   local key = ("%q %q %q"):format(radius, body.z, body.top)
   cache[key] = cache[key] or {}
   local known = body.blocks and {} or cache[key]
@@ -75,7 +93,8 @@ local function search(body, radius, x, y, goal)
     local node = pop(heap)
     if not node then break end
     local column, row = node.column, node.row
-    arrived = node.left <= arrival and clear(body, 0, column * GRID, row * GRID, x - column * GRID, y - row * GRID, goal)
+    arrived = node.left <= arrival
+      and clear(body, 0, column * GRID, row * GRID, x - column * GRID, y - row * GRID, goal)
     if arrived or not nearest or node.left < nearest.left then nearest = node end
     if arrived then break end
     if node.cost >= 0 and costs[column * 1048576 + row] == node.cost then
@@ -112,7 +131,9 @@ function paths.next(body, x, y, goal)
   local corners = path.corners
   for _ = 1, 3 do -- cut corners
     local n = #corners
-    if n < 4 or not clear(body, radius - 0.001, body.x, body.y, corners[n - 3] - body.x, corners[n - 2] - body.y) then break end
+    if n < 4 or not clear(body, radius - 0.001, body.x, body.y, corners[n - 3] - body.x, corners[n - 2] - body.y) then
+      break
+    end
     corners[n], corners[n - 1] = nil, nil
   end
   return corners[#corners - 1] or x, corners[#corners] or y, path.arrives

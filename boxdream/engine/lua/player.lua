@@ -1,6 +1,7 @@
 -- One tick of input: looking, actions, use, attack and walking.
 local entities, guard, journal, maths = require "entities", require "guard", require "journal", require "maths"
-local methods, motion, space, state = require "methods", require "motion", require "space", require "state"
+local carrying, combat = require "carrying", require "combat"
+local motion, space, state = require "motion", require "space", require "state"
 local stdlib, values = require "stdlib", require "values"
 
 local player = {}
@@ -21,7 +22,9 @@ local function target(body, hook)
         local share = space.pierce(other, body.x, body.y, other.z, -sin * reach / 2, cos * reach / 2, 0)
         gap = share and share > 0 and reach + share
       end
-      if gap and (gap < least or (gap == least and other.id < best.id)) and space.sees(body, other) then best, least = other, gap end
+      if gap and (gap < least or (gap == least and other.id < best.id)) and space.sees(body, other) then
+        best, least = other, gap
+      end
     end
   end
   return best
@@ -38,7 +41,9 @@ local function act(body, key)
   table.sort(bound, by_line)
   for _, action in ipairs(bound) do
     local allowed, reason = true, nil
-    if action.allowed then allowed, reason = guard.run(action.rule, action.allowed, body.entity) end
+    if action.allowed then
+      allowed, reason = guard.run(action.rule, action.allowed, body.entity)
+    end
     if allowed then
       journal.event(action.name, action.rule)
       guard.run(action.rule, action.run, body.entity)
@@ -55,11 +60,13 @@ local function press(body, key)
   if key == "space" then
     motion.jump(body)
   elseif key == "e" and body.own.driver then
-    if not methods.alight(state.body_of[body.own.driver]) then journal.write(journal.said, "There is no room to get out.") end
+    if not carrying.alight(state.body_of[body.own.driver]) then
+      journal.write(journal.said, "There is no room to get out.")
+    end
   elseif key == "e" or key == "f" then
     local hook = key == "e" and "on_use" or "on_hit"
     local other = target(body, hook)
-    if key == "f" then methods.show_attack(body) end
+    if key == "f" then combat.show_attack(body) end
     if other then
       journal.event(("%s %s"):format(key == "e" and "used" or "hit", values.show(other.entity)), other.kind.rules[hook])
       entities.call(other, hook, body.entity)

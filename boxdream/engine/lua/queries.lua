@@ -1,5 +1,7 @@
 -- Finding entities: by kind, by fields and by place. Those carried or removed are never found.
-local entities, guard, space, state, values = require "entities", require "guard", require "space", require "state", require "values"
+local entities, guard, space, state, values =
+  require "entities", require "guard", require "space", require "state", require "values"
+local maths = require "maths"
 
 local queries = {}
 
@@ -17,6 +19,18 @@ function queries.point(target, what)
   guard.fail("%s takes an entity or a point such as {x = 1, y = 2}, not %s.", what, values.show(target))
 end
 
+function queries.body(entity, what)
+  return body_of[entity] or guard.fail("%s takes an entity, not %s.", what, values.show(entity))
+end
+
+--- The unit vector along which a body looks. Only the player looks up or down.
+function queries.gaze(body, yaw, pitch)
+  local sin, cos = maths.sin_cos(yaw and values.number(yaw, "a yaw", -1e9, 1e9) or body.fields.yaw)
+  local up, level =
+    maths.sin_cos(pitch and values.number(pitch, "a pitch", -90, 90) or body.fields.player and state.play.pitch or 0)
+  return -sin * level, cos * level, up
+end
+
 local function anything() return true end
 
 --- A filter is nil, a kind's name, or a table of fields that must match.
@@ -31,7 +45,8 @@ function queries.matcher(filter)
       if not rawequal(body.fields[name], value) then return false end
     end
     return true
-  end, filter.kind and entities.kind(filter.kind).bodies or state.bodies
+  end,
+    filter.kind and entities.kind(filter.kind).bodies or state.bodies
 end
 
 function queries.all(filter, limit)
@@ -51,7 +66,9 @@ end
 --- The entities whose centres are within `radius` of (x, y), nearest first.
 function queries.near(x, y, radius, except, matches, bodies)
   local found, count = {}, #bodies
-  if radius * radius < count then bodies, count = nearby, space.within(x, y, radius, radius, nearby) end
+  if radius * radius < count then
+    bodies, count = nearby, space.within(x, y, radius, radius, nearby)
+  end
   for i = 1, count do
     local body = bodies[i]
     if body ~= except and not body.away and matches(body) then
@@ -61,7 +78,9 @@ function queries.near(x, y, radius, except, matches, bodies)
     end
   end
   table.sort(found, closer)
-  for i, body in ipairs(found) do found[i] = body.entity end
+  for i, body in ipairs(found) do
+    found[i] = body.entity
+  end
   return found
 end
 

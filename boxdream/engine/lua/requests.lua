@@ -1,11 +1,15 @@
 -- What the host can ask of the VM. Arguments are plain Lua values, and answers are strings.
 local baseline, env, events, faults = require "baseline", require "api", require "events", require "faults"
+local entities = require "entities"
 local guard, maps, news, restore = require "guard", require "maps", require "news", require "restore"
 local journal, snapshot, state, tick = require "journal", require "snapshot", require "state", require "tick"
 
 local requests = { snapshot = snapshot.write, report = news.report }
 
---- Run a world's file, and start it or take it up from `saved`.
+local resumed, unchanged, placed
+
+--- Run a world's file, to start it or take it up from `saved`. The worker goes on with `place`, `start` and
+--- `introduce`: apart, so that the engine's own bulk work does not count against the time that rules may take.
 function requests.load(source, seed, colors, saved, edited)
   state.source, state.colors, state.play.random = source, colors, seed
   local chunk, problem = load(source, guard.WORLD, "t", env)
@@ -20,12 +24,23 @@ function requests.load(source, seed, colors, saved, edited)
     guard.enter("the saved state")
     restore(saved, edited)
   end
-  if edited or not saved then
-    guard.count(true)
-    maps.place()
-    if not saved then tick.hook("start") end
-    tick.settle()
+  resumed, unchanged = saved, saved and not edited
+  return "{}"
+end
+
+function requests.place()
+  placed = unchanged and {} or maps.place()
+  return "{}"
+end
+
+function requests.start()
+  guard.count(true)
+  for _, body in ipairs(placed) do
+    entities.call(body, "on_spawn")
   end
+  if not resumed then tick.hook("start") end
+  if not unchanged then tick.settle() end
+  resumed, placed = nil, nil
   return "{}"
 end
 

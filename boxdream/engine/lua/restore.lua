@@ -1,13 +1,15 @@
 -- Laying a snapshot over a world whose top level has just run. See snapshot.lua for the format.
 local baseline, checks, entities, guard = require "baseline", require "fields", require "entities", require "guard"
 local journal, snapshot, space, state = require "journal", require "snapshot", require "space", require "state"
-local stdlib, values = require "stdlib", require "values"
+local values = require "values"
 
 --- With `edited`, the file is no longer the one that the snapshot came from, and what it has lost is dropped.
 return function(saved, edited)
   if saved.version ~= snapshot.VERSION then guard.fail("this state was saved by a newer Boxdream. Upgrade it.") end
   local tables, bodies, fresh = {}, {}, {}
-  for i = 1, #saved.tables do tables[i] = {} end
+  for i = 1, #saved.tables do
+    tables[i] = {}
+  end
 
   local function value(v)
     if type(v) ~= "table" then return v end
@@ -18,7 +20,9 @@ return function(saved, edited)
     if tag == "inf" then return v[2] * math.huge end
     if tag ~= "list" then return nil end
     local list = {}
-    for i = 2, #v do list[#list + 1] = value(v[i]) end
+    for i = 2, #v do
+      list[#list + 1] = value(v[i])
+    end
     return values.freeze(list)
   end
 
@@ -32,7 +36,7 @@ return function(saved, edited)
 
   local function fill_table(t, entry)
     fill(t, entry.pairs)
-    if entry.meta then stdlib.setmetatable(t, value(entry.meta)) end
+    if entry.meta then values.setmetatable(t, value(entry.meta)) end
   end
 
   for i, body in ipairs(state.bodies) do -- those that the top level spawned
@@ -45,14 +49,18 @@ return function(saved, edited)
     local kind = state.kinds[entry.kind]
     if kind then bodies[entry.id] = entities.blank(kind, entry.id, fresh[entry.id]) end
   end
-  for i, entry in ipairs(saved.tables) do fill_table(tables[i], entry) end
+  for i, entry in ipairs(saved.tables) do
+    fill_table(tables[i], entry)
+  end
 
   for _, entry in ipairs(saved.entities) do
     local body = bodies[entry.id]
     if body then
       local kind, fields = body.kind, fill(body.fields, entry.fields)
       if edited then
-        for _, key in ipairs(entry.untouched or {}) do fields[key] = values.copy(kind.defaults[key]) end
+        for _, key in ipairs(entry.untouched or {}) do
+          fields[key] = values.copy(kind.defaults[key])
+        end
         if kind.states and not kind.states[fields.state] then fields.state = kind.defaults.state end
       end
       if fields.state then entities.enter_state(body, fields.state) end
@@ -60,10 +68,14 @@ return function(saved, edited)
         local key = entry.overridden[i]
         if body.own.under and body.own.under[key] then fields[key] = value(entry.overridden[i + 1]) end
       end
-      for key, check in next, checks.KNOWN do check(fields[key], key) end
+      for key, check in next, checks.KNOWN do
+        check(fields[key], key)
+      end
       body.own.stood = nil
       fill(body.own, entry.own)
-      for id in next, body.own.contacts or {} do body.own.contacts[id] = bodies[id] and true end
+      for id in next, body.own.contacts or {} do
+        body.own.contacts[id] = bodies[id] and true
+      end
       entities.enlist(body)
     end
   end
@@ -72,12 +84,16 @@ return function(saved, edited)
     if values.is_plain(baseline.objects[entry.name]) then fill_table(baseline.objects[entry.name], entry) end
   end
   local slots = {}
-  for _, slot in ipairs(baseline.locals) do slots[slot.name] = slot end
+  for _, slot in ipairs(baseline.locals) do
+    slots[slot.name] = slot
+  end
   for i = 1, #saved.locals, 2 do
     local slot = slots[saved.locals[i]]
     if slot then debug.setupvalue(slot.holder, slot.index, value(saved.locals[i + 1])) end
   end
-  for key in next, edited and {} or state.game do state.game[key] = nil end
+  for key in next, edited and {} or state.game do
+    state.game[key] = nil
+  end
   fill(state.game, saved.game)
   state.play = fill({}, saved.play)
   state.builtins.player, state.builtins.time = state.play.player, state.play.tick / state.RATE

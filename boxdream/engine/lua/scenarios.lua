@@ -10,7 +10,9 @@ local verbs = {}
 function verbs.scenario(name, run)
   if running then guard.fail("a scenario cannot be declared inside another.") end
   values.expect(name, "string", "a scenario's name")
-  if run == nil then return function(later) verbs.scenario(name, later) end end
+  if run == nil then
+    return function(later) verbs.scenario(name, later) end
+  end
   declared[#declared + 1] = { name = name, run = values.expect(run, "function", "a scenario") }
 end
 
@@ -42,16 +44,26 @@ end
 
 --- Run a test file's top level. Returns the names of its scenarios.
 function scenarios.read(source)
-  local own = setmetatable(verbs, { __index = env, __newindex = function(t, name, value)
-    if name == "player" or name == "game" or rawget(state.globals, name) ~= nil then env[name] = value else rawset(t, name, value) end
-  end, __metatable = false })
+  local own = setmetatable(verbs, {
+    __index = env,
+    __newindex = function(t, name, value)
+      if name == "player" or name == "game" or rawget(state.globals, name) ~= nil then
+        env[name] = value
+      else
+        rawset(t, name, value)
+      end
+    end,
+    __metatable = false,
+  })
   local chunk, problem = load(source, guard.TEST, "t", own)
   if not chunk then error(problem, 0) end
   scenarios.checks = 0
   guard.count(true)
   chunk()
   local names = {}
-  for i, scenario in ipairs(declared) do names[i] = scenario.name end
+  for i, scenario in ipairs(declared) do
+    names[i] = scenario.name
+  end
   return json.encode(names)
 end
 
@@ -60,7 +72,9 @@ function scenarios.resume(index)
   if not running then
     running = coroutine.create(function()
       local ok, fault = xpcall(declared[index].run, guard.explain)
-      return json.encode(ok and { checks = scenarios.checks } or { fault = type(fault) == "table" and fault or { message = fault } })
+      return json.encode(
+        ok and { checks = scenarios.checks } or { fault = type(fault) == "table" and fault or { message = fault } }
+      )
     end)
     guard.count(true, running)
   end

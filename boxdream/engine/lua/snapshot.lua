@@ -3,7 +3,8 @@
 -- A value is a JSON scalar, or a list that starts with a tag: ["nil"], ["inf", sign], ["entity", id],
 -- ["list", ...] for a read-only list, ["named", name] for a part of the baseline, or ["table", index].
 -- A table is { pairs: [key, value, ...], meta }. An entity holds only what differs from its kind.
-local baseline, guard, json, state, values = require "baseline", require "guard", require "json", require "state", require "values"
+local baseline, guard, json, state, values =
+  require "baseline", require "guard", require "json", require "state", require "values"
 
 local snapshot = { VERSION = 1 }
 
@@ -21,25 +22,36 @@ function snapshot.write(lenient)
     local sort = type(v)
     if sort == "string" then return json.string(v) end
     if sort == "boolean" then return tostring(v) end
-    if sort == "number" and v == v then return values.is_finite(v) and json.number(v) or format('["inf",%d]', v > 0 and 1 or -1) end
+    if sort == "number" and v == v then
+      return values.is_finite(v) and json.number(v) or format('["inf",%d]', v > 0 and 1 or -1)
+    end
     if named[v] then return format('["named",%s]', json.string(named[v])) end
     if body_of[v] then
-      if v.removed and not listed[v] then listed[v], bodies[#bodies + 1] = true, body_of[v] end
+      if v.removed and not listed[v] then
+        listed[v], bodies[#bodies + 1] = true, body_of[v]
+      end
       return format('["entity",%d]', v.id)
     end
     if values.is_frozen(v) then
       local parts = { '"list"' }
-      for i, item in ipairs(v) do parts[i + 1] = value(item) end
+      for i, item in ipairs(v) do
+        parts[i + 1] = value(item)
+      end
       return "[" .. concat(parts, ",") .. "]"
     end
     if sort == "table" then
-      if not indexes[v] then tables[#tables + 1], indexes[v] = v, #tables + 1 end
+      if not indexes[v] then
+        tables[#tables + 1], indexes[v] = v, #tables + 1
+      end
       return format('["table",%d]', indexes[v])
     end
     if v ~= nil and not lenient then
       state.play.audit_at = 0
       baseline.audit()
-      guard.fail("the world holds %s that cannot be saved.", sort == "number" and "a NaN" or "a function made during play")
+      guard.fail(
+        "the world holds %s that cannot be saved.",
+        sort == "number" and "a NaN" or "a function made during play"
+      )
     end
     return '["nil"]'
   end
@@ -54,23 +66,37 @@ function snapshot.write(lenient)
     for key in next, before do
       if rawget(now, key) == nil then keys[key] = true end
     end
-    for i, key in ipairs(next(keys) and values.keys(keys) or NONE) do parts[i] = value(key) .. "," .. value(rawget(now, key)) end
+    for i, key in ipairs(next(keys) and values.keys(keys) or NONE) do
+      parts[i] = value(key) .. "," .. value(rawget(now, key))
+    end
     return "[" .. concat(parts, ",") .. "]"
   end
 
   local function entity(body)
     local fields, own, defaults, base, overridden, untouched = body.fields, {}, body.kind.defaults, {}, {}, {}
     local overrides = body.own.under and body.kind.states[fields.state] or NONE
-    for key, item in next, fields do base[key] = item end
-    for key, covered in next, body.own.under or NONE do base[key], overridden[key] = covered[1], rawget(fields, key) end
+    for key, item in next, fields do
+      base[key] = item
+    end
+    for key, covered in next, body.own.under or NONE do
+      base[key], overridden[key] = covered[1], rawget(fields, key)
+    end
     if #base.inventory == 0 then base.inventory = nil end
-    for key, item in next, body.own do own[key] = key ~= "under" and not (key == "contacts" and not next(item)) and item or nil end
+    for key, item in next, body.own do
+      own[key] = key ~= "under" and not (key == "contacts" and not next(item)) and item or nil
+    end
     for key, item in next, base do
       untouched[key] = values.is_plain(item) and values.alike(item, defaults[key]) or nil
     end
-    return format('{"id":%d,"kind":%s,"fields":%s,"overridden":%s,"own":%s%s}', body.id, json.string(body.kind.name),
-      differences(base, defaults, KEPT_BY_KIND), differences(overridden, overrides, NONE), differences(own, NONE, NONE),
-      next(untouched) and ',"untouched":' .. json.encode(values.keys(untouched)) or "")
+    return format(
+      '{"id":%d,"kind":%s,"fields":%s,"overridden":%s,"own":%s%s}',
+      body.id,
+      json.string(body.kind.name),
+      differences(base, defaults, KEPT_BY_KIND),
+      differences(overridden, overrides, NONE),
+      differences(own, NONE, NONE),
+      next(untouched) and ',"untouched":' .. json.encode(values.keys(untouched)) or ""
+    )
   end
 
   local changed, locals, entities, written = {}, {}, {}, {}
@@ -91,11 +117,20 @@ function snapshot.write(lenient)
     local t = tables[#written + 1]
     if t then
       local meta = debug.getmetatable(t)
-      written[#written + 1] = format('{"pairs":%s%s}', differences(t, NONE, NONE), meta and ',"meta":' .. value(meta) or "")
+      written[#written + 1] =
+        format('{"pairs":%s%s}', differences(t, NONE, NONE), meta and ',"meta":' .. value(meta) or "")
     end
   end
-  return format('{"version":%d,"play":%s,"game":%s,"changed":[%s],"locals":[%s],"entities":[%s],"tables":[%s]}',
-    snapshot.VERSION, play, game, concat(changed, ","), concat(locals, ","), concat(entities, ","), concat(written, ","))
+  return format(
+    '{"version":%d,"play":%s,"game":%s,"changed":[%s],"locals":[%s],"entities":[%s],"tables":[%s]}',
+    snapshot.VERSION,
+    play,
+    game,
+    concat(changed, ","),
+    concat(locals, ","),
+    concat(entities, ","),
+    concat(written, ",")
+  )
 end
 
 return snapshot

@@ -11,7 +11,9 @@ local cells, giants, stamp = {}, {}, 0
 
 local function insert(list, body)
   local at, id = #list, body.id
-  while at > 0 and list[at].id > id do list[at + 1], at = list[at], at - 1 end
+  while at > 0 and list[at].id > id do
+    list[at + 1], at = list[at], at - 1
+  end
   list[at + 1] = body
 end
 
@@ -45,8 +47,11 @@ function space.place(body)
   body.x, body.y, body.z, body.top = x, y, fields.z, fields.z + body.height
   if body.away then return end
   if body.blocks then space.version = space.version + 1 end
-  local column, last_column, row, last_row = (x - reach_x) // CELL, (x + reach_x) // CELL, (y - reach_y) // CELL, (y + reach_y) // CELL
-  if column == body.column and row == body.row and last_column == body.last_column and last_row == body.last_row then return end
+  local column, last_column, row, last_row =
+    (x - reach_x) // CELL, (x + reach_x) // CELL, (y - reach_y) // CELL, (y + reach_y) // CELL
+  if column == body.column and row == body.row and last_column == body.last_column and last_row == body.last_row then
+    return
+  end
   space.lift(body)
   body.column, body.last_column, body.row, body.last_row = column, last_column, row, last_row
   body.giant = (last_column - column + 1) * (last_row - row + 1) > WIDEST
@@ -54,7 +59,11 @@ function space.place(body)
   for c = column, last_column do
     for r = row, last_row do
       local list = cells[c * 1048576 + r]
-      if list then insert(list, body) else cells[c * 1048576 + r] = { body } end
+      if list then
+        insert(list, body)
+      else
+        cells[c * 1048576 + r] = { body }
+      end
     end
   end
 end
@@ -97,7 +106,9 @@ function space.within(x, y, reach_x, reach_y, found, except)
         end
       end
     end
-    if row > last_row then column, row = column + 1, first_row end
+    if row > last_row then
+      column, row = column + 1, first_row
+    end
     if column > last_column then return count end
     list, row = cells[column * 1048576 + row], row + 1
   end
@@ -114,21 +125,32 @@ function space.sweep(a, x, y, dx, dy, b, margin)
     local ux, uy, reach
     if turned then
       local own = axis <= 2 and b or a
-      if axis % 2 == 1 then ux, uy = own.cos, own.sin else ux, uy = -own.sin, own.cos end
-      reach = abs(ux * a.cos + uy * a.sin) * a.half_x + abs(uy * a.cos - ux * a.sin) * a.half_y
-        + abs(ux * b.cos + uy * b.sin) * b.half_x + abs(uy * b.cos - ux * b.sin) * b.half_y + margin
+      if axis % 2 == 1 then
+        ux, uy = own.cos, own.sin
+      else
+        ux, uy = -own.sin, own.cos
+      end
+      reach = abs(ux * a.cos + uy * a.sin) * a.half_x
+        + abs(uy * a.cos - ux * a.sin) * a.half_y
+        + abs(ux * b.cos + uy * b.sin) * b.half_x
+        + abs(uy * b.cos - ux * b.sin) * b.half_y
+        + margin
     elseif axis == 1 then
       ux, uy, reach = 1, 0, a.reach_x + b.reach_x + margin
     else
       ux, uy, reach = 0, 1, a.reach_y + b.reach_y + margin
     end
     local gap, closing = px * ux + py * uy, dx * ux + dy * uy
-    if gap < 0 then ux, uy, gap, closing = -ux, -uy, -gap, -closing end
+    if gap < 0 then
+      ux, uy, gap, closing = -ux, -uy, -gap, -closing
+    end
     local apart = gap - reach
     if apart > -FLUSH then
       if closing < 1e-12 or apart > closing then return nil end
       local at = apart > 0 and apart / closing or 0
-      if at > enter then enter, nx, ny = at, -ux, -uy end
+      if at > enter then
+        enter, nx, ny = at, -ux, -uy
+      end
     elseif enter < 0 and -apart < depth then
       depth, nx, ny = -apart, -ux, -uy
     end
@@ -142,7 +164,9 @@ end
 local function span(enter, leave, start, change, low, high)
   if change == 0 then return (start < low or start > high) and huge or enter, leave end
   local a, b = (low - start) / change, (high - start) / change
-  if a > b then a, b = b, a end
+  if a > b then
+    a, b = b, a
+  end
   return a > enter and a or enter, b < leave and b or leave
 end
 
@@ -166,7 +190,9 @@ function space.ray(x, y, z, dx, dy, dz, having, except, except_too)
     for i = 1, space.within(x + step_x * middle, y + step_y * middle, abs(step_x) / 2, abs(step_y) / 2, passed, except) do
       local body = passed[i]
       local at = body[having] and body ~= except_too and space.pierce(body, x, y, z, dx, dy, dz)
-      if at and at < nearest then nearest, first = at, body end
+      if at and at < nearest then
+        nearest, first = at, body
+      end
     end
     if nearest <= piece / pieces then break end
   end
@@ -176,8 +202,6 @@ end
 local function eye(body) return body.z + body.height * 0.9 end
 
 --- Line of sight, from a's eye to b's. Solids block it, unless they walk.
-function space.sees(a, b)
-  return not space.ray(a.x, a.y, eye(a), b.x - a.x, b.y - a.y, eye(b) - eye(a), "blocks", a, b)
-end
+function space.sees(a, b) return not space.ray(a.x, a.y, eye(a), b.x - a.x, b.y - a.y, eye(b) - eye(a), "blocks", a, b) end
 
 return space

@@ -11,13 +11,13 @@ local cursors = {} -- where `next` stands in each table that it is walking
 
 local function pick(library, names, into)
   into = into or {}
-  for name in names:gmatch("%S+") do into[name] = library[name] end
+  for name in names:gmatch("%S+") do
+    into[name] = library[name]
+  end
   return into
 end
 
-local function contents(t, caller)
-  return backing[t] or values.expect(t, "table", "the argument of " .. caller)
-end
+local function contents(t, caller) return backing[t] or values.expect(t, "table", "the argument of " .. caller) end
 
 local function ordered_pairs(t)
   local meta = type(t) == "table" and debug.getmetatable(t)
@@ -25,7 +25,9 @@ local function ordered_pairs(t)
   t = contents(t, "pairs")
   local keys, i = values.keys(t), 0
   return function()
-    repeat i = i + 1 until keys[i] == nil or rawget(t, keys[i]) ~= nil
+    repeat
+      i = i + 1
+    until keys[i] == nil or rawget(t, keys[i]) ~= nil
     return keys[i], rawget(t, keys[i])
   end
 end
@@ -35,10 +37,14 @@ local function ordered_next(t, key)
   local cursor = cursors[t]
   if key == nil or not cursor or not rawequal(cursor.keys[cursor.at], key) then
     local keys = {}
-    for other in next, t do keys[other] = true end
+    for other in next, t do
+      keys[other] = true
+    end
     if key ~= nil then keys[key] = true end
     cursor = { keys = values.keys(keys), at = 0 }
-    while not rawequal(cursor.keys[cursor.at], key) do cursor.at = cursor.at + 1 end
+    while not rawequal(cursor.keys[cursor.at], key) do
+      cursor.at = cursor.at + 1
+    end
     cursors[t] = cursor
   end
   repeat
@@ -95,14 +101,6 @@ local function format(pattern, ...)
   return string.format(pattern, table.unpack(args, 1, args.n))
 end
 
-function stdlib.setmetatable(t, meta)
-  for _, name in ipairs { "__gc", "__close", "__mode" } do
-    if type(meta) == "table" and rawget(meta, name) ~= nil then guard.fail("%s is not available in a world.", name) end
-  end
-  if backing[meta] then guard.fail("a metatable must be a plain table.") end
-  return setmetatable(t, meta)
-end
-
 local function handled(handler, ok, ...)
   if ok then return ok, ... end
   return false, handler(...)
@@ -112,17 +110,24 @@ end
 function stdlib.install(builtins)
   pick(_G, "assert error getmetatable ipairs rawequal rawget rawlen select tonumber type _VERSION", builtins)
   builtins.pairs, builtins.next, builtins.tostring = ordered_pairs, ordered_next, stdlib.tostring
-  builtins.setmetatable = stdlib.setmetatable
+  builtins.setmetatable = values.setmetatable
   function builtins.pcall(...) return guard.caught(pcall(...)) end
   -- A real message handler would run with the instruction count off.
   function builtins.xpcall(fn, handler, ...) return handled(handler, guard.caught(pcall(fn, ...))) end
   function builtins.rawset(t, key, value)
-    if backing[t] then t[key] = value else rawset(t, key, value) end
+    if backing[t] then
+      t[key] = value
+    else
+      rawset(t, key, value)
+    end
     return t
   end
 
-  builtins.math = pick(math, "abs ceil deg floor fmod huge max maxinteger min mininteger modf pi rad sqrt tointeger type ult")
-  for name, fn in next, maths.library do builtins.math[name] = fn end
+  builtins.math =
+    pick(math, "abs ceil deg floor fmod huge max maxinteger min mininteger modf pi rad sqrt tointeger type ult")
+  for name, fn in next, maths.library do
+    builtins.math[name] = fn
+  end
   builtins.table = pick(table, "concat insert move pack remove unpack", { sort = stable_sort })
   builtins.utf8 = pick(utf8, "char charpattern codepoint codes len offset")
 

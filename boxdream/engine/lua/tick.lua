@@ -18,7 +18,9 @@ local function hud()
   local text = tick.hook("hud")
   if type(text) == "table" and not state.backing[text] then
     local lines = {}
-    for i, line in ipairs(text) do lines[i] = stdlib.tostring(line) end
+    for i, line in ipairs(text) do
+      lines[i] = stdlib.tostring(line)
+    end
     text = table.concat(lines, "\n")
   end
   return text and journal.clip(stdlib.tostring(text)) or ""

@@ -13,7 +13,10 @@ function touches.link(a, b, touching)
 end
 
 function touches.now(a, b)
-  return a.z <= b.top + MARGIN and b.z <= a.top + MARGIN and not (a.away or b.away) and sweep(a, a.x, a.y, 0, 0, b, MARGIN) ~= nil
+  return a.z <= b.top + MARGIN
+    and b.z <= a.top + MARGIN
+    and not (a.away or b.away)
+    and sweep(a, a.x, a.y, 0, 0, b, MARGIN) ~= nil
 end
 
 --- The share of this tick's move at which `body` met `other`, so that a fast shot misses nothing.

@@ -7,13 +7,9 @@ local MAX_DEPTH = 100
 local body_of, backing, huge = state.body_of, state.backing, math.huge
 local frozen, interned = setmetatable({}, { __mode = "k" }), setmetatable({}, { __mode = "v" })
 
-function values.is_finite(v)
-  return type(v) == "number" and v > -huge and v < huge
-end
+function values.is_finite(v) return type(v) == "number" and v > -huge and v < huge end
 
-function values.is_plain(v)
-  return type(v) == "table" and not backing[v]
-end
+function values.is_plain(v) return type(v) == "table" and not backing[v] end
 
 --- A value in a message. It never holds an address.
 function values.show(v)
@@ -57,17 +53,24 @@ function values.keys(t)
 end
 
 local function refuse_change()
-  guard.fail("this list cannot be changed in place. Assign a new size or colour whole; use take and drop for an inventory.")
+  guard.fail(
+    "this list cannot be changed in place. Assign a new size or colour whole; use take and drop for an inventory."
+  )
 end
 
 --- A read-only list of numbers or entities. Equal lists are the same list.
 function values.freeze(list)
   local parts = {}
-  for i, item in ipairs(list) do parts[i] = body_of[item] and "e" .. body_of[item].id or ("%q"):format(item) end
+  for i, item in ipairs(list) do
+    parts[i] = body_of[item] and "e" .. body_of[item].id or ("%q"):format(item)
+  end
   local key = table.concat(parts, " ")
   local proxy = interned[key]
   if not proxy then
-    proxy = setmetatable({}, { __index = list, __len = function() return #list end, __newindex = refuse_change, __metatable = false })
+    proxy = setmetatable(
+      {},
+      { __index = list, __len = function() return #list end, __newindex = refuse_change, __metatable = false }
+    )
     interned[key], backing[proxy], frozen[proxy] = proxy, list, true
   end
   return proxy
@@ -75,14 +78,25 @@ end
 
 function values.is_frozen(v) return frozen[v] end
 
+--- A finalizer would run outside any rule, and a weak table would depend on the collector.
+function values.setmetatable(t, meta)
+  for _, name in ipairs(type(meta) == "table" and { "__gc", "__close", "__mode" } or {}) do
+    if rawget(meta, name) ~= nil then guard.fail("%s is not available in a world.", name) end
+  end
+  if backing[meta] then guard.fail("a metatable must be a plain table.") end
+  return setmetatable(t, meta)
+end
+
 function values.copy(v, copies)
   if not values.is_plain(v) then return v end
   copies = copies or {}
   if not copies[v] then
     local copy = {}
     copies[v] = copy
-    for key, item in next, v do copy[key] = values.copy(item, copies) end
-    setmetatable(copy, debug.getmetatable(v))
+    for key, item in next, v do
+      copy[key] = values.copy(item, copies)
+    end
+    values.setmetatable(copy, debug.getmetatable(v))
   end
   return copies[v]
 end
@@ -103,9 +117,7 @@ function values.alike(a, b, seen)
 end
 
 --- The step from a table to one of its keys, as it would be written.
-function values.step(key)
-  return type(key) == "string" and "." .. key:sub(1, 60) or "[" .. values.show(key) .. "]"
-end
+function values.step(key) return type(key) == "string" and "." .. key:sub(1, 60) or "[" .. values.show(key) .. "]" end
 
 --- If `v` holds something that a save could not: the path to it, the reason, and a line to blame.
 --- `walk` has `seen`, `count`, and `finite` if infinity is refused too.
@@ -118,7 +130,9 @@ local function flaw(v, walk, depth)
   elseif sort == "function" then
     if not (state.loading or values.named[v]) then
       local made = debug.getinfo(v, "S").source == guard.WORLD and guard.line_defined(v) or nil
-      return "", "cannot hold a function made during play, which could not be saved. Define it at the top of the file.", made
+      return "",
+        "cannot hold a function made during play, which could not be saved. Define it at the top of the file.",
+        made
     end
   elseif sort == "table" and not backing[v] and not walk.seen[v] then
     if depth > MAX_DEPTH then return "", ("is nested more than %d tables deep."):format(MAX_DEPTH) end
@@ -159,8 +173,6 @@ function values.expect(v, sort, what)
   return v
 end
 
-function values.ticks(seconds, what)
-  return math.floor(values.number(seconds, what, 0, 1000000000) * state.RATE + 0.5)
-end
+function values.ticks(seconds, what) return math.floor(values.number(seconds, what, 0, 1000000000) * state.RATE + 0.5) end
 
 return values

@@ -81,7 +81,8 @@ class LightField(nn.Module):
         rough, distance = features[:, 0].float(), features[:, 1].float()
         point = torch.addcmul(rays[:, 3:6], rays[:, :3], distance.detach()[:, None]) / self.extent
         pairs = torch.stack([point[:, :2], point[:, 1:], point[:, ::2]])[:, :, None]
-        read = F.grid_sample(self.planes, pairs, padding_mode="border", align_corners=False)
+        edge = 1 - 1 / PLANE_SIDE  # as padding_mode="border", which MPS lacks
+        read = F.grid_sample(self.planes, pairs.clamp(-edge, edge), align_corners=False)
         read = read.view(3 * PLANE_CHANNELS, -1).T
         x = torch.cat([features, torch.cat([read, point, motion, rays[:, 8:] * 10], dim=1).to(features.dtype)], dim=1)
         out, sharpness = self.detail(x).float(), _sharpness(rays)

@@ -1,0 +1,38 @@
+-- The methods by which an entity strikes, shoots and is hurt.
+local entities, journal, moves, queries = require "entities", require "journal", require "moves", require "queries"
+local senses, state, touches, values = require "senses", require "state", require "touches", require "values"
+
+local body_of = state.body_of
+
+local combat = {}
+
+function combat.show_attack(body)
+  body.own.struck = state.play.tick
+  journal.touch(body, "struck")
+end
+
+function combat.hurt(body, amount, by)
+  values.number(amount, "the amount of a hurt", 0, 1e15)
+  if body_of[by] and by ~= body.entity and senses.distance(body, by) < by.reach + 1 then
+    combat.show_attack(body_of[by])
+  end
+  if not body.fields.hp or body.own.dead or body.fields.removed then return end
+  journal.set(body, "hp", math.max(body.fields.hp - amount, 0))
+  if body.fields.hp == 0 then entities.die(body, by) end
+end
+
+function combat.shoot(body, name, given)
+  local dx, dy, dz = queries.gaze(body)
+  local shot = entities.create(entities.kind(name), given)
+  local entity, speed = shot.entity, shot.fields.speed or 15
+  entity.x, entity.y, entity.z, entity.yaw = body.x, body.y, body.z + body.height * 0.75, body.fields.yaw
+  entity.falls, entity.solid, entity.shooter = entity.falls or false, false, body.entity
+  moves.set_velocity(shot, dx * speed, dy * speed, dz * speed)
+  shot.own.expires = state.play.tick + 3 * state.RATE
+  touches.link(body, shot, true)
+  combat.show_attack(body)
+  entities.call(shot, "on_spawn")
+  return entity
+end
+
+return combat
