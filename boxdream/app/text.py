@@ -1,5 +1,6 @@
 """Drawing text: fonts for any script, wrapping, and a backing that keeps it readable."""
 
+import sys
 from functools import cache, lru_cache
 
 import pygame
@@ -38,6 +39,11 @@ def _has(name: str | None, character: str) -> bool:
     return drawn != missing
 
 
+@cache
+def _report_missing_font() -> None:
+    print("Some text needs a font that this system lacks. For Chinese, install Noto Sans CJK.", file=sys.stderr)
+
+
 def font_for(text: str, height: int) -> pygame.Font:
     needed, best, most = set(text) - set("\n"), None, -1
     for name in (None, *_SYSTEM_FONTS):
@@ -45,6 +51,8 @@ def font_for(text: str, height: int) -> pygame.Font:
             best, most = name, count
         if most == len(needed):
             break
+    else:
+        _report_missing_font()
     font = _font(best, height)
     assert font is not None
     return font

@@ -62,9 +62,10 @@ function carrying.alight(body)
   if not vehicle then return false end
   local sin, cos = maths.sin_cos(vehicle.fields.yaw)
   local across, along = vehicle.half_x + body.half_x * 2, vehicle.half_y + body.half_x * 2
+  local reach = across + along + body.reach_x + body.reach_y
   for _, side in ipairs { { -across, 0 }, { across, 0 }, { 0, -along }, { 0, along } } do
     local dx, dy, nearby, blocked = side[1] * cos - side[2] * sin, side[1] * sin + side[2] * cos, {}, false
-    for i = 1, space.within(vehicle.x, vehicle.y, across + along + body.reach_x, across + along + body.reach_y, nearby, vehicle) do
+    for i = 1, space.within(vehicle.x, vehicle.y, reach, reach, nearby, vehicle) do
       local other = nearby[i]
       blocked = blocked
         or (
@@ -78,7 +79,6 @@ function carrying.alight(body)
       entities.hand(body, nil)
       body.entity.x, body.entity.y, body.entity.yaw = vehicle.x + dx, vehicle.y + dy, vehicle.fields.yaw
       if vehicle.fields.player then entities.control(body) end
-      vehicle.own.driver = nil
       return true
     end
   end

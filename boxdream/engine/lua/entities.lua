@@ -176,6 +176,7 @@ function entities.hand(item, holder)
         if other ~= item.entity then list[#list + 1] = other end
       end
       if owner == holder then list[#list + 1] = item.entity end
+      if owner.own.driver == item.entity then owner.own.driver = nil end
       owner.carries = #list > 0
       journal.set(owner, "inventory", values.freeze(list))
     end

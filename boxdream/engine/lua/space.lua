@@ -186,8 +186,8 @@ function space.ray(x, y, z, dx, dy, dz, having, except, except_too)
   local pieces = (abs(dx) + abs(dy)) // 4 + 1
   local step_x, step_y, nearest, first = dx / pieces, dy / pieces, huge, nil
   for piece = 1, pieces do
-    local middle = piece - 0.5
-    for i = 1, space.within(x + step_x * middle, y + step_y * middle, abs(step_x) / 2, abs(step_y) / 2, passed, except) do
+    local middle_x, middle_y = x + step_x * (piece - 0.5), y + step_y * (piece - 0.5)
+    for i = 1, space.within(middle_x, middle_y, abs(step_x) / 2, abs(step_y) / 2, passed, except) do
       local body = passed[i]
       local at = body[having] and body ~= except_too and space.pierce(body, x, y, z, dx, dy, dz)
       if at and at < nearest then
@@ -202,6 +202,9 @@ end
 local function eye(body) return body.z + body.height * 0.9 end
 
 --- Line of sight, from a's eye to b's. Solids block it, unless they walk.
-function space.sees(a, b) return not space.ray(a.x, a.y, eye(a), b.x - a.x, b.y - a.y, eye(b) - eye(a), "blocks", a, b) end
+function space.sees(a, b)
+  local dx, dy, dz = b.x - a.x, b.y - a.y, eye(b) - eye(a)
+  return not space.ray(a.x, a.y, eye(a), dx, dy, dz, "blocks", a, b)
+end
 
 return space
