@@ -128,7 +128,7 @@ function baseline.audit()
     inspect(value, walk, "game.", key)
   end
   for _, body in ipairs(state.bodies) do
-    if body.nests then
+    if body.heard and next(body.heard) then -- it holds a table
       for key, value in next, body.fields do
         if values.is_plain(value) and key ~= "states" then inspect(value, walk, body.kind.name .. ".", key) end
       end

@@ -36,9 +36,9 @@ local function follow(body)
 end
 
 --- Bring what everyone carries to where they stand.
-function entities.carry()
-  for _, body in ipairs(journal.movers) do
-    if body.carries then follow(body) end
+function entities.carry(carriers)
+  for _, body in ipairs(carriers) do
+    if body.moved then follow(body) end
   end
 end
 
@@ -135,7 +135,7 @@ end
 
 function entities.enlist(body)
   local fields, own = body.fields, body.own
-  body.away, body.carries, body.new = fields.carried_by or fields.removed, #fields.inventory > 0, true
+  body.away, body.carries, body.heard = fields.carried_by or fields.removed, #fields.inventory > 0 or nil, nil
   for name in next, MOBILE do
     body.mobile = body.mobile or fields[name] ~= nil
   end
@@ -177,7 +177,7 @@ function entities.hand(item, holder)
       end
       if owner == holder then list[#list + 1] = item.entity end
       if owner.own.driver == item.entity then owner.own.driver = nil end
-      owner.carries = #list > 0
+      owner.carries = #list > 0 or nil
       journal.set(owner, "inventory", values.freeze(list))
     end
   end

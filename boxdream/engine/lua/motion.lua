@@ -12,7 +12,7 @@ local function clamp(v, limit) return v > limit and limit or v < -limit and -lim
 
 local function falls(body)
   local chosen = body.fields.falls
-  return chosen or (chosen == nil and body.walks)
+  return chosen or (chosen == nil and body.fields.speed)
 end
 
 function motion.jump(body)
@@ -150,8 +150,10 @@ local function drive(body, throttle, steer)
 end
 
 --- Carry out what each body meant to do since the last tick, in id order.
+--- Returns those whose contacts may have changed, and those that carry something. They are gathered here because a
+--- large world does not fit the processor's cache, which makes each further pass over it dear.
 function motion.step()
-  local bodies = state.bodies
+  local bodies, stirred, carriers = state.bodies, {}, {}
   for i = 1, #bodies do
     local body = bodies[i]
     if body.mobile and not body.away then
@@ -165,7 +167,10 @@ function motion.step()
         move(body, (dx or 0) + (vx or 0) * DT, (dy or 0) + (vy or 0) * DT, (vz or 0) * DT)
       end
     end
+    if body.own.stirred then stirred[#stirred + 1] = body end
+    if body.carries then carriers[#carriers + 1] = body end
   end
+  return stirred, carriers
 end
 
 return motion

@@ -35,8 +35,10 @@ local function changes(fields, names, heard, recheck, unsent)
 end
 
 local function describe(body, recheck)
-  local fields, names, drawn = body.fields, body.new and body.fields or body.changes, ""
-  if body.new then body.heard = {} end
+  local fields, names, drawn = body.fields, body.changes, ""
+  if not body.heard then -- it is new to the host
+    names, body.heard = fields, {}
+  end
   local changed = changes(fields, names, body.heard, recheck, UNSENT)
   for name in next, names or NONE do
     if DRAWN[name] then
@@ -50,7 +52,7 @@ local function describe(body, recheck)
       break
     end
   end
-  body.changes, body.new, body.nests = nil, nil, next(body.heard) ~= nil
+  body.changes = nil
   if changed ~= "{}" or drawn ~= "" then return ("[%d,%s%s]"):format(body.id, changed, drawn) end
 end
 
@@ -67,7 +69,7 @@ function news.write(whole)
   rebuilt = whole
   local recheck, player = play.tick % state.RATE == 0, state.body_of[play.player]
   for _, body in ipairs(recheck and state.bodies or journal.changed) do
-    if (body.changes or body.nests) and not body.fields.removed then
+    if (body.changes or next(body.heard)) and not body.fields.removed then
       described[#described + 1] = describe(body, recheck)
     end
   end

@@ -54,7 +54,7 @@ function space.place(body)
   end
   space.lift(body)
   body.column, body.last_column, body.row, body.last_row = column, last_column, row, last_row
-  body.giant = (last_column - column + 1) * (last_row - row + 1) > WIDEST
+  body.giant = (last_column - column + 1) * (last_row - row + 1) > WIDEST or nil
   if body.giant then return insert(giants, body) end
   for c = column, last_column do
     for r = row, last_row do
@@ -74,12 +74,12 @@ function space.shape(body)
   local size = fields.size
   if body.blocks then space.version = space.version + 1 end
   body.half_x, body.half_y, body.height = size[1] / 2, size[2] / 2, size[3]
-  body.solid, body.walks = fields.solid, fields.speed ~= nil
-  body.blocks = body.solid and not body.walks
+  -- Flags are nil and not false where that keeps a body within 32 keys, which halves its size.
+  body.solid, body.blocks = fields.solid, fields.solid and not fields.speed or nil
   -- A walker with a square footprint keeps its box unturned, so that looking round never pushes it off a wall.
-  body.steady = body.walks and body.half_x == body.half_y
+  body.steady = fields.speed and body.half_x == body.half_y
   local sin, cos = maths.sin_cos(body.steady and 0 or fields.yaw)
-  body.sin, body.cos, body.turned = sin, cos, sin ~= 0 and cos ~= 0
+  body.sin, body.cos, body.turned = sin, cos, sin ~= 0 and cos ~= 0 or nil
   body.reach_x = abs(cos) * body.half_x + abs(sin) * body.half_y
   body.reach_y = abs(sin) * body.half_x + abs(cos) * body.half_y
   space.place(body)

@@ -64,18 +64,15 @@ local function find_partings(body, changes)
 end
 
 --- The contacts that have begun, in the order of their happening, and then those that have ended.
-function touches.find()
-  local bodies, stirred, changes = state.bodies, {}, {}
-  for i = 1, #bodies do
-    local body = bodies[i]
-    if body.own.stirred then
-      stirred[#stirred + 1] = body
-      if not body.away then find_meetings(body, changes) end
-    end
-  end
+function touches.find(stirred)
+  local changes, linked = {}, {}
   for _, body in ipairs(stirred) do
-    find_partings(body, changes)
+    if not body.away then find_meetings(body, changes) end
     body.own.stirred, body.from_x = nil, nil
+    if body.own.contacts and next(body.own.contacts) then linked[#linked + 1] = body end
+  end
+  for _, body in ipairs(linked) do
+    find_partings(body, changes)
   end
   table.sort(changes, sooner)
   return changes

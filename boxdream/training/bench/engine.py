@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 
 import psutil
 
@@ -34,12 +35,17 @@ def _seconds(job: Callable[[], object], times: int = 1) -> float:
     return (time.perf_counter() - start) / times
 
 
-def crowd_tick_seconds(count: int) -> float:
-    """A whole tick, with its news to the host and its share of a checkpoint."""
-    source = Rules.read(Path(__file__).with_name("crowd.lua")).source.replace("COUNT", str(count))
-    with World(Rules("crowd.lua", source)) as world:
-        _seconds(world.step, RATE)
-        return _seconds(world.step, CHECKPOINT_TICKS)
+def crowd_tick_seconds() -> tuple[float, float]:
+    """For 1,000 and 10,000 entities: a whole tick, with its news to the host and its share of a checkpoint.
+
+    The two take turns, so that a machine whose speed drifts slows both alike.
+    """
+    source = Rules.read(Path(__file__).with_name("crowd.lua")).source
+    small, large = (World(Rules("crowd.lua", source.replace("COUNT", count))) for count in ("1000", "10000"))
+    with small, large:
+        _seconds(small.step, RATE), _seconds(large.step, RATE)
+        turns = [(_seconds(small.step, 50), _seconds(large.step, 5)) for _ in range(CHECKPOINT_TICKS // 5)]
+    return fmean(turn[0] for turn in turns), fmean(turn[1] for turn in turns)
 
 
 def gym_steps_per_second(steps: int = 10000) -> float:
@@ -108,7 +114,7 @@ def bench_engine() -> dict[str, object]:
     process = psutil.Process()
     if pinned := hasattr(process, "cpu_affinity"):  # macOS has none
         process.cpu_affinity(process.cpu_affinity()[-1:])  # the workers inherit it
-    steps, thousand, ten_thousand = gym_steps_per_second(), crowd_tick_seconds(1000), crowd_tick_seconds(10000)
+    steps, (thousand, ten_thousand) = gym_steps_per_second(), crowd_tick_seconds()
     with tempfile.TemporaryDirectory() as folder:
         return {
             "one_core": pinned,
