@@ -9,6 +9,7 @@ from boxdream.errors import UserError, first_fault
 from boxdream.files import read_text
 from boxdream.renderer.mini.model import MiniConfig
 from boxdream.renderer.mini.sampler import SamplerConfig
+from boxdream.training.anchor_task import AnchorPhase
 from boxdream.training.figure_task import FigurePhase
 from boxdream.training.video_task import VideoPhase
 
@@ -25,6 +26,7 @@ class TrainConfig(BaseModel):
     sampler: SamplerConfig = SamplerConfig()
     figures: FigurePhase
     video: VideoPhase
+    anchors: AnchorPhase
 
 
 def load_config(name: str) -> TrainConfig:

@@ -29,7 +29,7 @@ class Schedule(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    steps: int = Field(ge=0)
+    steps: int = Field(ge=1)
     warmup: int = Field(200, ge=1)
     decay: float = Field(0.7, gt=0, le=1)  # the share of the steps over which the rates fall
     matrix_rate: float = Field(0.02, gt=0)  # Muon, for hidden matrices

@@ -3,6 +3,7 @@
 Only the pixels on the transformer's lattice are traced. Its offset is random, so in time all are seen.
 """
 
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,9 +12,10 @@ import torch
 from torch import Tensor
 
 from boxdream.renderer.compiler import compile_scene
+from boxdream.renderer.compiler.maps import Surface
 from boxdream.renderer.mini.inputs import Frame, frame_inputs
 from boxdream.renderer.mini.painter import Hits
-from boxdream.renderer.mini.tokens import Sketch, lattice, sketch
+from boxdream.renderer.mini.tokens import LEVELS, Sketch, lattice, sketch
 from boxdream.scene import Scene, Size
 from boxdream.training.stage.clips import TICKS, make_clip
 from boxdream.training.stage.figures import figures, probe
@@ -56,6 +58,19 @@ def random_stream(rng: np.random.Generator, frames: int, device: torch.device) -
     history = [still(clip.scene(tick), style, size, level, rng, device) for level, tick in enumerate(earlier.tolist())]
     stills = [still(clip.scene(tick), style, size, 0, rng, device) for tick in ticks[1:].tolist()]
     return Stream(anchor, history, [stills[:frames], stills[frames:]])
+
+
+def poor_anchor_and_later_view(rng: np.random.Generator, candidates: int, device: torch.device) -> tuple[Still, Still]:
+    """Of a few views, the one with the least sky or the least bare ground, and then any view of the same place."""
+    clip, style, size = _clip("train", int(rng.integers(CLIPS))), random_style(rng), SIZES[rng.integers(len(SIZES))]
+
+    def scarcest(scene: Scene) -> int:
+        maps = compile_scene(scene, lattice(size, LEVELS - 1))
+        return min(np.sum((maps.surface == kind) & (maps.layers[0] < 0)) for kind in (Surface.SKY, Surface.GROUND))
+
+    later, *views = map(clip.scene, rng.integers(TICKS, size=candidates + 1).tolist())
+    first = replace(min(views, key=scarcest), time=later.time - rng.uniform(0, 0.3))
+    return still(first, style, size, 0, rng, device), still(later, style, size, 0, rng, device)
 
 
 def true_hits(frame: Frame) -> Hits:

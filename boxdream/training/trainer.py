@@ -1,4 +1,4 @@
-"""`boxdream train`: two phases that do not depend on each other, and the checkpoint that joins them."""
+"""`boxdream train`: three phases, and the checkpoint that joins them."""
 
 import json
 from collections.abc import Collection
@@ -11,12 +11,13 @@ from boxdream.errors import UserError
 from boxdream.renderer.mini.checkpoint import VERSION, Header, save_checkpoint
 from boxdream.renderer.mini.model import Mini
 from boxdream.scene.drawn import FIGURES
+from boxdream.training.anchor_task import AnchorTask
 from boxdream.training.config import TrainConfig
 from boxdream.training.figure_task import FigureTask
 from boxdream.training.loop import STATE, Schedule, Task, fit, restore
 from boxdream.training.video_task import VideoTask
 
-PHASES = ("figures", "video")
+PHASES = ("figures", "video", "anchors")
 
 
 @torch.no_grad()
@@ -42,7 +43,7 @@ def embed_looks(encoder: str, width: int) -> Tensor:
 
 
 def train(config: TrainConfig, folder: Path, device: torch.device, phases: Collection[str] = PHASES) -> Path | None:
-    """Run `phases` to their ends. Returns the checkpoint's folder, if both phases have saved a state."""
+    """Run `phases` to their ends. Returns the checkpoint's folder, once every phase has saved a state."""
     torch.manual_seed(config.seed)
     torch.set_flush_denormal(True)
     model = Mini(config.model).to(device)
@@ -53,12 +54,17 @@ def train(config: TrainConfig, folder: Path, device: torch.device, phases: Colle
     plans: dict[str, tuple[Task, Schedule, object]] = {
         "figures": (FigureTask(model.fields, config.figures, device), config.figures, shapes["fields"]),
         "video": (VideoTask(model, config.video, device), config.video, [shapes["transformer"], config.text_encoder]),
+        "anchors": (AnchorTask(model, config.anchors, device), config.anchors, config.video.model_dump()),
     }
-    recipes = {name: json.dumps([config.seed, plan[1].model_dump(), plan[2]]) for name, plan in plans.items()}
-    for name in phases:
-        task, schedule, _ = plans[name]
-        fit(task, schedule, folder / name, config.seed, recipes[name], config.save_seconds)
-    if not all(restore(folder / name, recipes[name], task.module, []) for name, (task, *_) in plans.items()):
+    done: dict[str, int] = {}
+    for name, (task, schedule, shape) in plans.items():
+        recipe = json.dumps([config.seed, schedule.model_dump(), shape])
+        if name in phases:
+            if name == "anchors" and done["video"] < config.video.steps:
+                raise UserError("The anchors phase goes on from the video phase, which has not finished.")
+            fit(task, schedule, folder / name, config.seed, recipe, config.save_seconds)
+        done[name] = restore(folder / name, recipe, task.module, [])
+    if not all(done.values()):
         return None
     header = Header(version=VERSION, model=config.model, sampler=config.sampler, text_encoder=config.text_encoder)
     save_checkpoint(folder / "checkpoint", model, header)

@@ -38,7 +38,7 @@ class VideoPhase(Schedule):
 class VideoTask:
     def __init__(self, model: Mini, phase: VideoPhase, device: torch.device) -> None:
         self.model, self.phase, self.device = model, phase, device
-        self.module = nn.ModuleDict({"transformer": model.transformer, "painter": model.painter})
+        self.module: nn.Module = nn.ModuleDict({"transformer": model.transformer, "painter": model.painter})
 
     def losses(self, step: int, rng: Rng) -> dict[str, Tensor]:
         phase, batch = self.phase, self.phase.batch

@@ -11,6 +11,7 @@ from boxdream.renderer.mini.checkpoint import SHIPPED, load_checkpoint
 from boxdream.training.config import load_config
 
 TINY = """save_seconds = 0
+anchors = { steps = 2, anchors = 2, batch = 1, warmup = 1 }
 [model.transformer]
 width = 32
 depth = 1
@@ -53,7 +54,7 @@ def test_a_killed_run_resumes_to_the_same_weights_and_they_play():
     assert "Wrote 2 frames" in succeeds(
         "render", "keep", "--inputs", "i.keys", "-o", "f", "--renderer", "whole/checkpoint"
     )
-    Path("tiny.toml").write_text(TINY.replace("batch = 1", "batch = 2"))
+    Path("tiny.toml").write_text(TINY.replace("steps = 6", "steps = 7"))
     assert "other settings" in fails("train", "tiny.toml", "-o", "whole")
 
 

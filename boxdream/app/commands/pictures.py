@@ -23,6 +23,7 @@ class Format(StrEnum):
 class Phase(StrEnum):
     FIGURES = "figures"
     VIDEO = "video"
+    ANCHORS = "anchors"
 
 
 def render(
@@ -93,7 +94,7 @@ def export(
 def train(
     config: Annotated[str, typer.Argument(help="mini, or the path of a .toml recipe.")],
     out: Annotated[Path | None, typer.Option("--out", "-o", metavar="DIR", help="By default runs/NAME.")] = None,
-    phase: Annotated[Phase | None, typer.Option(help="Run one phase. The two can run side by side.")] = None,
+    phase: Annotated[Phase | None, typer.Option(help="Run one phase. figures can run beside the others.")] = None,
     device: opt.Device = "auto",
 ) -> None:
     """Train the mini model. Run it again to resume."""
@@ -104,5 +105,5 @@ def train(
     folder = out or Path("runs") / Path(config).stem
     checkpoint = trainer.train(load_config(config), folder, choose_device(device), [phase] if phase else trainer.PHASES)
     print(
-        f"Play it: boxdream play --renderer {checkpoint}" if checkpoint else "Run the other phase to get a checkpoint."
+        f"Play it: boxdream play --renderer {checkpoint}" if checkpoint else "Run the other phases to get a checkpoint."
     )

@@ -56,6 +56,9 @@ def _score_clip(renderer: MiniRenderer, split: Split, index: int) -> dict[str, f
         for name, mask in (("frame", scored), ("figures", boxed)):
             sums[f"{name} error"] += error[mask].sum()
             sums[f"{name} pixels"] += mask.sum()
+            if mask.any():
+                sums[f"{name} psnr"] += _psnr(error[mask].sum(), mask.sum())
+                sums[f"{name} frames"] += 1
 
     renderer.reset(index)
     for (rgb, maps), (_, shot) in zip(stream(renderer, scenes), rest, strict=True):
@@ -66,7 +69,10 @@ def _score_clip(renderer: MiniRenderer, split: Split, index: int) -> dict[str, f
 
 
 def bench_quality(renderer: MiniRenderer, split: Split, clips: int) -> dict[str, object]:
-    """Errors are pooled over every pixel of every clip before the logarithm, so bad clips weigh heavily."""
+    """Errors are pooled over every pixel of every clip before the logarithm, so bad clips weigh heavily.
+
+    The mean of each frame's own PSNR, which papers usually give, is kinder. It is there for comparison.
+    """
     indexes = track(range(clips), "Scoring", console=Console(stderr=True), transient=True)
     scores = [_score_clip(renderer, split, index) for index in indexes]
     total = {name: sum(score[name] for score in scores) for name in set(chain(*scores))}
@@ -78,6 +84,8 @@ def bench_quality(renderer: MiniRenderer, split: Split, clips: int) -> dict[str,
         "steps": renderer.sampler.steps,
         "psnr_frame": _psnr(total["frame error"], total["frame pixels"]),
         "psnr_figures": _psnr(total["figures error"], total["figures pixels"]),
+        "psnr_frame_mean_of_frames": total["frame psnr"] / total["frame frames"],
+        "psnr_figures_mean_of_frames": total["figures psnr"] / total["figures frames"],
         "psnr_frame_worst_clip": min(_psnr(score["frame error"], score["frame pixels"]) for score in scores),
         "unseen_marking_share": float(1 - total["frame pixels"] / (clips * FRAMES * np.prod(renderer.size))),
         "gradient_energy_kept": total["model energy"] / total["stage energy"],
