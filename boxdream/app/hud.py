@@ -83,8 +83,9 @@ def inspection(moment: Moment, entity: int | None) -> tuple[str, str]:
 def draw_inspector(surface: pygame.Surface, moment: Moment, entity: int | None) -> None:
     line, width = _line_height(surface), surface.get_width()
     about, events = (label(text, max(line * 3 // 4, 10), width * 2 // 5) for text in inspection(moment, entity))
-    surface.blit(about, (line // 2, line * 4))
-    surface.blit(events, events.get_rect(topright=(width - line // 2, line * 4)))
+    top = surface.get_height() * 3 // 10  # under any notices
+    surface.blit(about, (line // 2, top))
+    surface.blit(events, events.get_rect(topright=(width - line // 2, top)))
 
 
 def draw_captions(surface: pygame.Surface, area: pygame.Rect, names: tuple[tuple[str, ...], ...]) -> None:

@@ -16,7 +16,7 @@ from boxdream.errors import UserError, describe
 from boxdream.scene import Camera
 
 FLIGHT = 8 / RATE  # metres a tick
-KEYS = "Space play   , . step   PgUp PgDn 5 s   Drag to scrub   C free camera   Enter take over"
+KEYS = "Space play   , . step   PgUp PgDn 5 s   Drag to scrub\nC free camera   Enter take over"
 
 
 class Replaying:

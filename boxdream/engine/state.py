@@ -169,8 +169,8 @@ class State:
             return self._overview()
         (x, y, z), height, yaw = player.position, player.size[2], math.radians(player.yaw)
         if third_person:
-            position = x + math.sin(yaw) * self.boom, y - math.cos(yaw) * self.boom, z + height + 0.5
-            return Camera(position, player.yaw, max(self.pitch - 12, -89))
+            position = x + math.sin(yaw) * self.boom, y - math.cos(yaw) * self.boom, z + height + 1.15
+            return Camera(position, player.yaw, max(self.pitch - 16, -89))  # the crosshair clears the head
         fallen = player.box(self.tick).progress if player.pose == Pose.DEAD else 0
         return Camera((x, y, z + height * (0.9 - 0.7 * fallen)), player.yaw, self.pitch)
 

@@ -58,7 +58,7 @@ end
 
 --- How far behind the player a camera can stand before a wall is in the way.
 local function boom(body)
-  local length, sin, cos = 2.6 + body.half_y * 2, maths.sin_cos(body.fields.yaw)
+  local length, sin, cos = 3 + body.half_y * 2, maths.sin_cos(body.fields.yaw)
   local wall, share = space.ray(body.x, body.y, body.top + 0.5, sin * length, -cos * length, 0, "blocks", body)
   return ((wall and math.max(share * length - 0.3, 0) or length) * 100) // 1 / 100
 end
