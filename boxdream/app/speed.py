@@ -114,7 +114,7 @@ def bench_speed(choice: RendererChoice) -> dict[str, object]:
     return {
         "renderer": choice.name,
         "size": str(choice.size),
-        "cores": os.cpu_count(),
+        "cores": len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count(),
         "display": environment.get("SDL_VIDEODRIVER", "window"),
         "matmul_fp32_gflops": gflops,
         "first_frame_seconds": results.pop("first_frame") - started,

@@ -23,7 +23,7 @@ def is_video(path: Path) -> bool:
 
 
 def _paletted(rgb: np.ndarray) -> av.VideoFrame:
-    picture = Image.fromarray(rgb).quantize(255, Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE)
+    picture = Image.fromarray(rgb).quantize(255, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
     colors, palette = np.reshape(picture.getpalette() or [], (-1, 3)), np.zeros((256, 4), np.uint8)
     palette[: len(colors), 0], palette[: len(colors), 1:] = 255, colors
     return av.VideoFrame.from_ndarray((np.asarray(picture), palette), format="pal8")  # type: ignore[arg-type]
