@@ -3,7 +3,8 @@ from contextlib import ExitStack
 import pytest
 from hypothesis import HealthCheck, settings
 
-from boxdream.engine.world import Rules, World
+from boxdream.engine.rules import Rules
+from boxdream.engine.world import World
 
 settings.register_profile(
     "boxdream", derandomize=True, deadline=None, database=None, max_examples=40, suppress_health_check=list(HealthCheck)

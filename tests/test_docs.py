@@ -10,7 +10,7 @@ import pytest
 from helpers import ROOT, play, succeeds
 
 from boxdream.engine.check import KNOWN_LOOKS, check
-from boxdream.engine.world import Rules
+from boxdream.engine.rules import Rules
 from boxdream.worlds.starter import FOLDER
 
 DOCS = ROOT / "docs"

@@ -10,8 +10,9 @@ from gymnasium import spaces
 
 from boxdream.agents.observations import MapObserver, Observer, PixelObserver, StateObserver
 from boxdream.engine.inputs import ARROWS, MOVES, RATE, Input
+from boxdream.engine.rules import Rules
 from boxdream.engine.state import State
-from boxdream.engine.world import Rules, World
+from boxdream.engine.world import World
 from boxdream.renderer.choice import DEFAULT_SIZE, RendererChoice
 from boxdream.scene import Size
 from boxdream.worlds import find_world

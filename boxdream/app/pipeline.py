@@ -11,8 +11,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from boxdream.app.moment import Moment
+from boxdream.app.resolution import Resolution
 from boxdream.errors import printable
 from boxdream.renderer.choice import RendererChoice
+from boxdream.stopwatch import Stopwatch
 
 if TYPE_CHECKING:
     from boxdream.renderer.base import Picture, Renderer
@@ -43,6 +45,7 @@ class Pipeline:
         self.crash: Exception | None = None  # set if not even boxes can be drawn
         self.renderer: Renderer | None = None
         self.ready = threading.Event()  # a frame has come since the window last looked
+        self.stopwatch, self._resolution = Stopwatch(), Resolution() if choice.size_is_open else None
         self._choice, self._open = choice, opener or choice.open
         self._moments: deque[Moment] = deque(maxlen=KEPT_MOMENTS)
         self._frames: deque[Shown] = deque(maxlen=16)
@@ -118,7 +121,12 @@ class Pipeline:
                     return
                 self._fail(error)
                 self._put_back(chunk[-1])
-            spacing += (min(max((time.perf_counter() - began) / len(chunk), 1 / 30), 0.5) - spacing) * 0.3
+            took = time.perf_counter() - began
+            self.stopwatch.seconds["busy"] += took
+            if self._resolution and renderer is self.renderer and len(chunk) == renderer.frames:
+                self._resolution.note(took, len(chunk))
+                renderer.size = self._resolution.size
+            spacing += (min(max(took / len(chunk), 1 / 30), 0.5) - spacing) * 0.3
 
     def _put_back(self, moment: Moment) -> None:
         with self._changed:

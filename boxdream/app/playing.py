@@ -16,10 +16,11 @@ from boxdream.app.watcher import Watcher
 from boxdream.engine.inputs import RATE, Input
 from boxdream.engine.recording import Recorder
 from boxdream.engine.recording.reader import SUFFIX
+from boxdream.engine.rules import Rules
 from boxdream.engine.sandbox import RuleError
 from boxdream.engine.session import Session
 from boxdream.engine.state import POSE_TICKS
-from boxdream.engine.world import Rules, World
+from boxdream.engine.world import World
 from boxdream.errors import UserError, describe, printable
 
 REWIND_TICKS, STATUS_SECONDS = RATE, 3

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from boxdream.engine.inputs import RATE, Input, Inputs, read_inputs
 from boxdream.engine.recording import Recording, is_recording
+from boxdream.engine.rules import Rules
 from boxdream.engine.state import State
-from boxdream.engine.world import Rules, World
+from boxdream.engine.world import World
 from boxdream.errors import UserError
 from boxdream.worlds import find_world, walkthrough_of
 
@@ -37,13 +38,19 @@ def _standing(world: World) -> Iterator[State]:
 
 
 @contextmanager
+def open_recording(path: Path) -> Iterator[Source]:
+    with Recording.open(path) as recording:
+        yield Source(recording.states(), recording.frames, recording.key_before(0).seed)
+
+
+@contextmanager
 def open_source(name: str, inputs: Path | None, seed: int, stand: bool) -> Iterator[Source]:
     """Without inputs, a world stands if `stand`. Else it plays its walkthrough, or idles if it has none."""
     if is_recording(Path(name)):
         if inputs:
             raise UserError(f"{name} is a recording, which has its own inputs. Leave out --inputs.")
-        with Recording.open(Path(name)) as recording:
-            yield Source(recording.states(), recording.frames, recording.key_before(0).seed)
+        with open_recording(Path(name)) as source:
+            yield source
         return
     path = find_world(name)
     with World(Rules.read(path), seed) as world:

@@ -9,8 +9,9 @@ from pygments.lexers.scripting import LuaLexer
 from pygments.token import Comment, String
 
 from boxdream.engine.inputs import RATE
+from boxdream.engine.rules import Rules
 from boxdream.engine.sandbox import RuleError
-from boxdream.engine.world import Rules, World
+from boxdream.engine.world import World
 from boxdream.errors import did_you_mean
 from boxdream.scene.looks import LOOKS, WALL
 

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from boxdream.engine.inputs import parse_inputs, read_inputs
+from boxdream.engine.rules import Rules
 from boxdream.engine.sandbox import RuleError
-from boxdream.engine.world import Rules, World
+from boxdream.engine.world import World
 from boxdream.errors import UserError
 
 

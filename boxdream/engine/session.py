@@ -9,8 +9,9 @@ from typing import Self
 from boxdream.engine.inputs import Input
 from boxdream.engine.recording import Recorder, Recording
 from boxdream.engine.recording.payloads import Reason
+from boxdream.engine.rules import Rules
 from boxdream.engine.sandbox import RuleError
-from boxdream.engine.world import Rules, World
+from boxdream.engine.world import World
 from boxdream.files import replacing
 
 

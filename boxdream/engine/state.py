@@ -11,13 +11,12 @@ from typing import Any
 
 from boxdream.engine.inputs import RATE
 from boxdream.engine.sandbox import Answer
-from boxdream.scene import Box, Camera, Pose, Scene, Vec3
+from boxdream.scene import SLOTS, Box, Camera, Pose, Scene, Setting, Vec3
 from boxdream.scene.looks import LOOKS
 
 MOTION = struct.Struct("<Iffff")
 POSE_TICKS, STRIKE_TICKS = 18, 12
 MESSAGE_TICKS, KEPT_MESSAGES, KEPT_EVENTS = 4 * RATE, 3, 8
-SLOTS = 32
 JUMP = 8.0  # metres in one tick: more than any speed allows, so it is a teleport
 FASTEST_GAIT = 0.075  # cycles a tick
 STILL = (0.0, 0.0, 0.0)
@@ -91,6 +90,7 @@ class State:
     reward: float = 0.0  # in the last tick
     said: list[tuple[int, str]] = field(default_factory=list)
     events: list[tuple[int, str, str]] = field(default_factory=list)  # tick, what, and the rule
+    setting = Setting()  # not a field: it belongs to the rules, and a recording stores it with them
 
     def hear(self, answer: Answer) -> list[str]:
         """Apply one tick's news, or a fresh VM's. Returns what the rules printed."""
@@ -186,7 +186,7 @@ class State:
         third_person = third_person or bool(player and player.fields.get("drivable"))
         unseen = None if camera or (third_person and self.boom > 0.8) else player
         boxes = tuple(entity.box(tick) for entity in self.entities.values() if entity.shown and entity is not unseen)
-        return Scene(camera or self.camera(third_person), boxes, tick / RATE)
+        return Scene(camera or self.camera(third_person), boxes, tick / RATE, self.setting)
 
 
 def _update(fields: dict[str, Any], changes: dict[str, Any]) -> None:

@@ -4,32 +4,20 @@ import hashlib
 import json
 import sys
 from collections.abc import Callable
-from pathlib import Path
-from typing import Any, NamedTuple, Self
+from dataclasses import replace
+from typing import Any, Self
 
 from PIL import ImageColor
 
 from boxdream.engine.inputs import RATE, Input
+from boxdream.engine.rules import Rules, read_setting
 from boxdream.engine.sandbox import Answer, RuleError, Sandbox
 from boxdream.engine.state import State
 from boxdream.errors import UserError, printable
-from boxdream.files import read_text
+from boxdream.scene import Scene, Setting
 
 CHECKPOINT_TICKS = 5 * RATE
 _COLORS = {name: "#{:02x}{:02x}{:02x}".format(*ImageColor.getrgb(name)) for name in list(ImageColor.colormap)}
-
-
-class Rules(NamedTuple):
-    """A world's Lua, and the name that messages give it."""
-
-    name: str
-    source: str
-
-    @classmethod
-    def read(cls, path: Path) -> "Rules":
-        if not (source := read_text(path)).strip():
-            raise UserError(f"{path}: the file is empty.")
-        return cls(str(path), "--" + source if source.startswith("#") else source)  # a shebang
 
 
 def _to_stderr(line: str) -> None:
@@ -67,6 +55,7 @@ class World:
         if not -(2**63) <= seed < 2**63:
             raise UserError(f"The seed {seed} does not fit in 64 bits.")
         news = self._load(rules, seed, snapshot)
+        rules = self._with_setting(rules, seed, news)
         self.rules, self.seed, self.state, self._stale = rules, seed, state or State(), False
         self._checkpoint, self._since = snapshot, list[Input]()
         self._hear(news, at_start=snapshot is None)
@@ -76,6 +65,7 @@ class World:
         snapshot = self.salvage()
         self._stale = True
         news = self._load(rules, self.seed, snapshot, edited=True)
+        rules = self._with_setting(rules, self.seed, news)
         checkpoint = self._sandbox.ask({"world": rules.name}, "snapshot").text
         self.rules, self._checkpoint, self._since, self._stale = rules, checkpoint, [], False
         self._hear(news)
@@ -128,8 +118,16 @@ class World:
             raise RuleError(rules.name, None, "the saved state is damaged.") from error
         return self._sandbox.ask({"world": rules.name}, "load", rules.source, seed, _COLORS, saved, edited)
 
+    def _with_setting(self, rules: Rules, seed: int, news: Answer) -> Rules:
+        def opening() -> Scene:
+            with World(replace(rules, setting=Setting()), seed, log=lambda _: None) as fresh:
+                return fresh.state.scene()
+
+        self._stale = True  # the VM already runs the new rules, which may yet be refused
+        return replace(rules, setting=rules.setting or read_setting(rules, news.json()["about"], opening))
+
     def _hear(self, news: Answer, at_start: bool = False) -> None:
-        self.news, self.at_start = news, at_start
+        self.news, self.at_start, self.state.setting = news, at_start, self.rules.setting or Setting()
         for line in self.state.hear(news):
             self.log(line)
 

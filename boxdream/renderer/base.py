@@ -17,7 +17,7 @@ class Picture(NamedTuple):
 
 
 class Renderer(Protocol):
-    size: Size
+    size: Size  # it may be changed between chunks
     frames: int  # in a full chunk
     stopwatch: Stopwatch
 

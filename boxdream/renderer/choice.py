@@ -28,6 +28,7 @@ class RendererChoice:
     size: Size = DEFAULT_SIZE
     device: str = "auto"
     seed: int = 0
+    size_is_open: bool = False  # the window may change it to suit the hardware
 
     def __post_init__(self) -> None:
         if self.name not in NAMES and not Path(self.name).is_dir():
@@ -36,6 +37,10 @@ class RendererChoice:
                 f"Choose {', '.join(NAMES)} or a checkpoint's folder."
             )
 
+    @property
+    def folder(self) -> Path | None:
+        return None if self.name in NAMES else Path(self.name)
+
     def open(self) -> "Renderer":
         if self.name == "boxes":
             from boxdream.renderer.boxes import BoxRenderer
@@ -43,4 +48,4 @@ class RendererChoice:
             return BoxRenderer(self.size)
         from boxdream.renderer.mini.stream import MiniRenderer
 
-        return MiniRenderer(None if self.name == "mini" else Path(self.name), self.size, self.device, self.seed)
+        return MiniRenderer(self.folder, self.size, self.device, self.seed)

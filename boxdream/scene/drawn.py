@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from boxdream.errors import UserError
+from boxdream.scene import Pose, Scene
 from boxdream.scene.looks import LOOKS, MOTIONS, PLAIN_COLOR, WALL
-from boxdream.scene.scene import Pose, Scene
 
 FIGURES = tuple(LOOKS)
 WALL_LOOK, PLAIN_LOOK = len(FIGURES), len(FIGURES) + 1
@@ -41,6 +41,7 @@ class Drawn:
     velocity: np.ndarray  # [n, 3]
     pose: np.ndarray
     slot: np.ndarray
+    id: np.ndarray
 
     @property
     def is_figure(self) -> np.ndarray:
@@ -67,11 +68,11 @@ def draw(scene: Scene) -> Drawn:
     rows = [
         (
             *(b.position + b.size + b.velocity + (b.color or (-1.0, -1.0, -1.0))),
-            *(b.yaw, b.progress, b.gait, _INDEX.get(b.look, PLAIN_LOOK), int(b.pose), b.slot),
+            *(b.yaw, b.progress, b.gait, _INDEX.get(b.look, PLAIN_LOOK), int(b.pose), b.slot, b.id),
         )
         for b in scene.boxes
     ]
-    table = np.array(rows, dtype=np.float64).reshape(-1, 18)
+    table = np.array(rows, dtype=np.float64).reshape(-1, 19)
     # The ray kernels check no bounds, so nothing reaches them that could turn into a wild index.
     camera = scene.camera
     numbers = np.append(table, [*camera.position, camera.yaw, camera.pitch, camera.roll, scene.time])
@@ -79,7 +80,7 @@ def draw(scene: Scene) -> Drawn:
         raise UserError("The scene holds a position, a size or a field of view that cannot be drawn.")
     position, half, velocity, color = table[:, :3], table[:, 3:6] / 2, table[:, 6:9], table[:, 9:12]
     yaw, progress, gait = table[:, 12:15].T
-    look, pose, slot = table[:, 15:].T.astype(np.int64)
+    look, pose, slot, ids = table[:, 15:].T.astype(np.int64)
     thickness, square, pickup = _TRAITS[look].T
     half[:, 1] = np.where(square, half[:, 0], half[:, 1])
 
@@ -99,7 +100,8 @@ def draw(scene: Scene) -> Drawn:
 
     painted = color[:, 0] >= 0
     color = np.where(painted[:, None], color, _COLORS[look])
-    return Drawn(look, centre, axes, half, pose_bounds(look, motion), motion, color, painted, velocity, pose, slot)
+    bounds = pose_bounds(look, motion)
+    return Drawn(look, centre, axes, half, bounds, motion, color, painted, velocity, pose, slot, ids)
 
 
 def _tipped(yaw: np.ndarray, sin: np.ndarray, cos: np.ndarray, sideways: np.ndarray) -> np.ndarray:

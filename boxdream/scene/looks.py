@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from boxdream.scene.scene import Vec3
+from boxdream.scene import Vec3
 
 WALL = "wall"  # scenery: it fills its box, as does any look that is not listed here
 PLAIN_COLOR = (0.7, 0.68, 0.64)

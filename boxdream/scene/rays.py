@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from boxdream.scene.scene import Camera, Size, Vec3
+from boxdream.scene import Camera, Size, Vec3
 
 NEAR = 0.02
 FAR = 1e4  # the depth of the sky
@@ -42,6 +42,11 @@ class Grid(NamedTuple):
     @property
     def shape(self) -> tuple[int, int]:
         return len(self.ys), len(self.xs)
+
+    @property
+    def pixels(self) -> np.ndarray:
+        """[rows, columns]: where each lies in the whole picture, flattened."""
+        return self.ys[:, None] * self.size.width + self.xs
 
 
 class Tiles(NamedTuple):

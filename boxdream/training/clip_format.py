@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 from PIL import Image
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
-from boxdream.errors import UserError, first_fault
+from boxdream.headers import Versioned, parse_header
 from boxdream.scene import Box, Camera, Pose, Scene, Size, Vec3
 
 VERSION = 1
@@ -36,11 +36,7 @@ class StoredFrame(BaseModel):
     boxes: list[StoredBox]
 
 
-class _Versioned(BaseModel):
-    version: int
-
-
-class Header(_Versioned):
+class Header(Versioned):
     width: int
     height: int
     pictures: str  # what drew them
@@ -109,10 +105,4 @@ class StoredClip:
 
 def read_clip(folder: Path) -> StoredClip:
     path = folder / "clip.json"
-    text = path.read_text(encoding="utf-8-sig")
-    try:
-        if (version := _Versioned.model_validate_json(text).version) != VERSION:
-            raise UserError(f"{path}: this is a version {version} clip, from a newer Boxdream. Upgrade to open it.")
-        return StoredClip(folder, Header.model_validate_json(text))
-    except ValidationError as error:
-        raise UserError(f"{path}: the clip is damaged: {first_fault(error)}") from error
+    return StoredClip(folder, parse_header(Header, path.read_text(encoding="utf-8-sig"), path, "clip", VERSION))

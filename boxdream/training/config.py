@@ -9,8 +9,8 @@ from boxdream.errors import UserError, first_fault
 from boxdream.files import read_text
 from boxdream.renderer.mini.model import MiniConfig
 from boxdream.renderer.mini.sampler import SamplerConfig
-from boxdream.training.anchor_task import AnchorPhase
 from boxdream.training.figure_task import FigurePhase
+from boxdream.training.marking_task import MarkingPhase
 from boxdream.training.video_task import VideoPhase
 
 SHIPPED = Path(__file__).parent / "configs"
@@ -21,12 +21,13 @@ class TrainConfig(BaseModel):
 
     seed: int = Field(0, ge=0)
     text_encoder: str = "sentence-transformers/all-MiniLM-L6-v2"  # a hub id or a folder
+    start_from: str | None = None  # "mini" or a checkpoint's folder; by default, random weights
     save_seconds: float = Field(180, ge=0)
     model: MiniConfig = MiniConfig()
     sampler: SamplerConfig = SamplerConfig()
     figures: FigurePhase
+    markings: MarkingPhase
     video: VideoPhase
-    anchors: AnchorPhase
 
 
 def load_config(name: str) -> TrainConfig:

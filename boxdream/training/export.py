@@ -30,10 +30,11 @@ Painter = Callable[[Iterable[Scene]], Iterator[ClipFrame]]
 
 
 def stage_painter(size: Size, seed: int) -> Painter:
-    style, grid = random_style(np.random.default_rng(seed % 2**64)), Grid.full(size)
+    grid = Grid.full(size)
 
     def paint(scenes: Iterable[Scene]) -> Iterator[ClipFrame]:
         for scene in scenes:
+            style = random_style(np.random.default_rng(seed % 2**64), scene.setting.time_of_day, scene.setting.palette)
             shot, maps = shoot(scene, style, grid), compile_scene(scene, grid)
             depth = (maps.scenery[DEPTH] * (maps.surface != Surface.SKY)).reshape(grid.shape)
             yield ClipFrame(scene, np.rint(shot.rgb * 255).astype(np.uint8), depth, (shot.owner + 1).clip(0))

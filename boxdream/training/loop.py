@@ -59,10 +59,8 @@ def _optimisers(module: nn.Module, schedule: Schedule) -> list[torch.optim.Optim
     for p in filter(lambda p: p.requires_grad, module.parameters()):
         (grids if p.ndim == 4 else matrices if id(p) in linear and min(p.shape) >= 32 else rest).append(p)
     groups = [{"params": rest, "lr": schedule.rate}, {"params": grids, "lr": schedule.grid_rate}]
-    return [
-        torch.optim.AdamW(groups, betas=(0.9, 0.99), eps=1e-12, weight_decay=0.01, fused=True),
-        torch.optim.Muon(matrices, lr=schedule.matrix_rate, weight_decay=0.01),
-    ]
+    adam = torch.optim.AdamW(groups, betas=(0.9, 0.99), eps=1e-12, weight_decay=0.01, fused=True)
+    return [adam, torch.optim.Muon(matrices, lr=schedule.matrix_rate, weight_decay=0.01)] if matrices else [adam]
 
 
 def _save(path: Path, step: int, recipe: str, module: nn.Module, optimisers: list[torch.optim.Optimizer]) -> None:

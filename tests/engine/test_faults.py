@@ -3,8 +3,8 @@ from helpers import HERO
 
 from boxdream.engine.check import check
 from boxdream.engine.inputs import Input, parse_inputs
+from boxdream.engine.rules import Rules
 from boxdream.engine.sandbox import RuleError
-from boxdream.engine.world import Rules
 from boxdream.errors import UserError
 
 GUARD = 'kind "guard" { look = "soldier", state = "alive", states = { alive = {}, dead = {} } }\n'

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from boxdream.engine.inputs import Input
-from boxdream.engine.world import Rules
+from boxdream.engine.rules import Rules
 
 
 def with_walls(lua, *walls, hero=""):

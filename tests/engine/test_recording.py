@@ -13,9 +13,9 @@ from boxdream.engine.inputs import Input
 from boxdream.engine.recording import Recorder, Recording
 from boxdream.engine.recording.blocks import SIGNATURE
 from boxdream.engine.recording.verify import verify
+from boxdream.engine.rules import Rules
 from boxdream.engine.sandbox import Answer
 from boxdream.engine.session import Session
-from boxdream.engine.world import Rules
 from boxdream.errors import UserError
 
 WALKER = (

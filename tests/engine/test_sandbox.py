@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from boxdream.engine.inputs import Input
+from boxdream.engine.rules import Rules
 from boxdream.engine.sandbox import RuleError
-from boxdream.engine.world import Rules
 
 LOOP, MEMORY, TIME = "endless loop", "memory limit", "took over"
 BOMBS = {

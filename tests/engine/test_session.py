@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 from boxdream.engine.inputs import Input
 from boxdream.engine.recording import Recorder, Recording
 from boxdream.engine.recording.verify import verify
+from boxdream.engine.rules import Rules
 from boxdream.engine.sandbox import RuleError
 from boxdream.engine.session import Session
-from boxdream.engine.world import Rules, World
+from boxdream.engine.world import World
 
 # Every way of keeping state, and every part of the engine that has some.
 BUSY = (

@@ -1,5 +1,6 @@
 """The shipped weights, as a renderer."""
 
+import io
 import json
 import shutil
 from dataclasses import replace
@@ -7,16 +8,22 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from PIL import Image
 
 from boxdream.errors import UserError
 from boxdream.renderer import device
 from boxdream.renderer.base import stream
+from boxdream.renderer.mini import layers
 from boxdream.renderer.mini.checkpoint import SHIPPED, load_checkpoint
+from boxdream.renderer.mini.fused import paint_scenery_fused
+from boxdream.renderer.mini.painter import paint_scenery
 from boxdream.renderer.mini.sampler import SamplerConfig, descend
 from boxdream.renderer.mini.stream import MiniRenderer
-from boxdream.scene import Box, Camera, Pose, Scene, Size
+from boxdream.renderer.mini.textures import atlas_spots, read_atlas
+from boxdream.scene import Box, Camera, FirstFrame, Pose, Scene, Setting, Size
 from boxdream.scene.looks import LOOKS
 from boxdream.scene.rays import Grid
+from boxdream.scene.setting import PALETTES, TIMES_OF_DAY
 from boxdream.training.stage.clips import make_clip
 from boxdream.training.stage.style import random_style
 from boxdream.training.stage.tracer import shoot
@@ -33,12 +40,14 @@ def mini():
 def frames(renderer, scenes, seed=0, first=None):
     renderer.reset(seed)
     if first is not None:
-        renderer.start_from(scenes[0], first)
+        Image.fromarray(first.round().astype(np.uint8)).save(png := io.BytesIO(), "PNG")
+        setting = Setting(first_frame=FirstFrame(png.getvalue(), scenes[0].camera, scenes[0].boxes))
+        scenes = [replace(scene, setting=setting) for scene in scenes]
     return np.array([picture.rgb for picture in stream(renderer, scenes)], float)
 
 
-def truth(scene, time="noon", theme="meadow"):
-    return shoot(scene, random_style(np.random.default_rng(0), time, theme), Grid.full(SIZE)).rgb * 255
+def truth(scene, time="noon", palette="meadow"):
+    return shoot(scene, random_style(np.random.default_rng(0), time, palette), Grid.full(SIZE)).rgb * 255
 
 
 def gap(a, b):
@@ -52,7 +61,8 @@ def test_the_weights_fit_in_the_wheel():
 def test_a_seed_repeats_and_other_seeds_imagine_other_scenery(mini):
     first = frames(mini, SCENES[:3], seed=1)
     assert (first == frames(mini, SCENES[:3], seed=1)).all()
-    assert max(gap(first, frames(mini, SCENES[:3], seed)) for seed in range(2, 6)) > 15
+    assert min(gap(first, frames(mini, SCENES[:3], seed)) for seed in range(2, 6)) > 8
+    assert gap(first, frames(mini, SCENES[:3], seed=21)) > 0.5  # the same hour and palette
 
 
 def test_a_chunk_sees_its_own_later_frame_but_no_later_chunk(mini):
@@ -65,6 +75,62 @@ def test_a_chunk_sees_its_own_later_frame_but_no_later_chunk(mini):
 def test_light_and_materials_come_from_the_first_frame(mini, style):
     last = frames(mini, SCENES, first=truth(SCENES[0], *style))[-1]
     assert gap(last, truth(SCENES[-1], *style)) < 12 < gap(last, truth(SCENES[-1], "mist", "snow")) / 2
+
+
+def test_a_world_chooses_its_setting_whatever_the_seed_and_can_change_it(mini):
+    chosen = [replace(SCENES[0], setting=Setting(*pair)) for pair in [("night", "snow")] * 2 + [("noon", "desert")] * 2]
+    for seed in (0, 7):
+        drawn = frames(mini, chosen, seed)
+        assert gap(drawn[0], truth(SCENES[0], "night", "snow")) < 14 > gap(drawn[2], truth(SCENES[0], "noon", "desert"))
+    frames(mini, [replace(SCENES[0], setting=Setting(palette="town"))], seed=3)
+    assert mini.opening.setting == (TIMES_OF_DAY.index("night"), PALETTES.index("town"))
+
+
+YARD = Scene(
+    Camera((0, 0, 1.6)),
+    tuple(Box(i, "wall", (2 * i - 10, 9, 0), (2, 2, 3)) for i in range(11)),
+    20,
+    Setting("noon", "meadow"),
+)
+
+
+def test_markings_are_back_after_a_teleport_and_a_rewind(mini):
+    elsewhere = replace(YARD, camera=Camera((900, 0, 1.6)), time=21)
+    first, *_, back = frames(mini, [YARD, YARD, elsewhere, elsewhere, *[replace(YARD, time=1)] * 2])
+    other = frames(mini, [YARD], seed=1)[0]
+    assert np.abs(first - back).max() < 16 and (np.abs(first - other).max(axis=2) > 40).sum() > 50
+
+
+def test_a_first_frame_is_remembered_but_not_its_key_nor_a_wall_that_goes(mini):
+    keyed = replace(YARD, boxes=(*YARD.boxes, Box(99, "key", (0, 3, 0), (1, 1, 1))))
+    picture, away, empty = truth(keyed), replace(YARD, camera=Camera((0, 0, 1.6), 180)), replace(YARD, boxes=())
+    picture[34:42, 20:40] = 255, 0, 255
+    *_, taken, razed = frames(mini, [keyed, away, away, away, YARD, empty], first=picture)
+    key = np.abs(truth(keyed) - truth(YARD)).max(axis=2) > 60
+    assert gap(taken[36:40, 22:38], (255, 0, 255)) < 25 < 80 < gap(razed[36:40, 22:38], (255, 0, 255))
+    assert key.sum() > 50 and gap(taken[key], truth(YARD)[key]) < gap(taken[key], truth(keyed)[key]) / 3
+
+
+def test_a_photographs_colours_reach_what_it_did_not_show(mini):
+    picture = truth(YARD)
+    picture[60:] = 150, 60, 160
+    behind = frames(mini, [YARD, replace(YARD, camera=Camera((0, 0, 1.6), 180))], first=picture)[-1]
+    assert gap(np.median(behind[70:], axis=(0, 1)), (150, 60, 160)) < 25
+
+
+def test_a_damaged_first_frame_is_refused(mini):
+    with pytest.raises(UserError, match="first frame is damaged"):
+        frames(mini, [replace(YARD, setting=Setting(first_frame=FirstFrame(b"\x89PNG", YARD.camera, ())))])
+
+
+@pytest.mark.parametrize("scene", [SCENES[0], make_clip("dev", 4).scene(60), make_clip("dev", 1).scene(0)])
+@torch.inference_mode()
+def test_the_fused_painter_is_the_one_that_was_trained(mini, scene):
+    model, frame, random = mini.denoiser.model, mini.denoiser.compile(scene, Grid.full(SIZE)), torch.manual_seed(0)
+    marks, local = torch.rand(len(frame.paint), 4, generator=random) / 2, torch.randn(8, 16, 32, generator=random)
+    atlas, brush = model.painter.textures.atlas(), model.painter.brush(model.transformer.usual_styles[2, 1])
+    trained = paint_scenery(frame, read_atlas(atlas, atlas_spots(frame.maps)), marks, brush, local)
+    assert (trained - paint_scenery_fused(frame, atlas, marks, brush, local)).abs().max() < 2e-3
 
 
 def test_neither_a_long_run_nor_a_long_journey_changes_the_picture(mini):
@@ -80,14 +146,13 @@ def test_neither_a_long_run_nor_a_long_journey_changes_the_picture(mini):
         )
         for s in still
     ]
-    first = truth(still[0])
-    assert gap(frames(mini, still, first=first), frames(mini, far, first=first)) < 1
+    assert gap(frames(mini, still), frames(mini, far)) < 1
 
 
 def test_history_has_a_fixed_size_and_a_rewind_leaves_only_the_anchor(mini):
     frames(mini, [replace(SCENES[0], time=i / 4) for i in range(24)])
-    assert [memory.keys.shape[1] for memory in mini._history.memories(6)] == [128, 128, 32, 8]
-    assert len(mini._history.memories(1)) == 1
+    assert [memory.keys.shape[1] for memory in mini.opening.history.memories(6)] == [128, 128, 32, 8]
+    assert len(mini.opening.history.memories(1)) == 1
 
 
 def test_every_look_and_state_is_nearest_to_its_own_truth(mini):
@@ -110,9 +175,11 @@ def test_float32_and_more_steps_draw_the_same_picture(mini, monkeypatch):
     first = truth(SCENES[0])
     usual = frames(mini, SCENES[:2], first=first)
     monkeypatch.setattr(device, "has_fast_bfloat16", lambda _: False)
-    assert gap(usual, frames(mini, SCENES[:2], first=first)) < 1
-    monkeypatch.setattr(mini, "sampler", SamplerConfig(steps=4))
-    assert 0 < gap(usual, frames(mini, SCENES[:2], first=first)) < 8
+    monkeypatch.setattr(layers, "_FUSES", False)
+    plain = MiniRenderer(None, SIZE, "cpu")
+    assert gap(usual, frames(plain, SCENES[:2], first=first)) < 1
+    monkeypatch.setattr(plain.denoiser, "sampler", SamplerConfig(steps=4))
+    assert 0 < gap(usual, frames(plain, SCENES[:2], first=first)) < 8
 
 
 @pytest.mark.parametrize("size", [Size(16, 16), Size(101, 203)])
@@ -130,7 +197,7 @@ def test_the_sampler_follows_the_straight_path_to_a_known_picture():
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda config, _: config.update(version=2), "version 2"),
+        (lambda config, _: config.update(version=3), "version 3"),
         (lambda config, _: config["model"]["transformer"].update(width=2048, depth=48), "do not fit"),
         (lambda config, _: config["sampler"].update(steps=0), "sampler.steps"),
         (lambda _, weights: weights.write_bytes(weights.read_bytes()[:5000]), "damaged"),

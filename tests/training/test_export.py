@@ -7,8 +7,8 @@ from helpers import FIXTURES, fails, play, succeeds
 from PIL import Image
 
 from boxdream.engine.recording import Recorder, Recording
+from boxdream.engine.rules import Rules
 from boxdream.engine.session import Session
-from boxdream.engine.world import Rules
 from boxdream.errors import UserError
 from boxdream.renderer.camera_paths import read_camera_path
 from boxdream.renderer.compiler import compile_scene

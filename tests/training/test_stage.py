@@ -8,7 +8,7 @@ from boxdream.scene import Box, Camera, Pose, Scene, Size
 from boxdream.scene.looks import LOOKS
 from boxdream.scene.rays import Grid
 from boxdream.training.stage.clips import make_clip
-from boxdream.training.stage.style import TIMES, random_style
+from boxdream.training.stage.style import DAYLIGHTS, random_style
 from boxdream.training.stage.tracer import shoot
 from boxdream.training.streams import true_hits
 
@@ -72,7 +72,7 @@ def test_figures_cast_shadows_and_each_hour_has_its_own_light():
     assert ((shaded.rgb.sum(axis=2) < 0.8 * bare.rgb.sum(axis=2)) & (shaded.owner < 0)).mean() > 0.05
     skies = [
         shoot(Scene(Camera((0, 0, 1.6)), ()), random_style(np.random.default_rng(0), time), GRID).rgb[:30]
-        for time in TIMES
+        for time in DAYLIGHTS
     ]
     assert min(np.abs(a - b).mean() for i, a in enumerate(skies) for b in skies[:i]) > 0.04
 

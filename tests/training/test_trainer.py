@@ -4,14 +4,17 @@ import subprocess
 from pathlib import Path
 
 import pytest
+import torch
 from helpers import BOXDREAM, eventually, fails, succeeds
 
 from boxdream.errors import UserError
 from boxdream.renderer.mini.checkpoint import SHIPPED, load_checkpoint
+from boxdream.training.config import SHIPPED as RECIPES
 from boxdream.training.config import load_config
+from boxdream.training.trainer import train
 
 TINY = """save_seconds = 0
-anchors = { steps = 2, anchors = 2, batch = 1, warmup = 1 }
+markings = { steps = 2, tiles = 2, warmup = 1 }
 [model.transformer]
 width = 32
 depth = 1
@@ -22,6 +25,7 @@ warmup = 1
 [video]
 steps = 6
 batch = 1
+glimpses = 2
 warmup = 1
 """
 
@@ -56,6 +60,18 @@ def test_a_killed_run_resumes_to_the_same_weights_and_they_play():
     )
     Path("tiny.toml").write_text(TINY.replace("steps = 6", "steps = 7"))
     assert "other settings" in fails("train", "tiny.toml", "-o", "whole")
+
+
+def test_fine_tuning_changes_only_its_own_phase_and_the_ablation_silences_the_transformer():
+    recipe = (RECIPES / "mini.toml").read_text().replace("seed = 0", 'start_from = "mini"')
+    Path("tune.toml").write_text(recipe[: recipe.index("[video]")] + "[video]\nsteps = 1\ntransformer = false")
+    tuned = train(load_config("tune.toml"), Path("tune"), torch.device("cpu"), ["video"])
+    before, after = (load_checkpoint(folder)[0].state_dict() for folder in (SHIPPED, tuned))
+    assert {name.split(".")[0] for name in before if not before[name].equal(after[name])} == {"painter", "transformer"}
+    assert not after["transformer.local.weight"].any()
+    Path("tiny.toml").write_text('start_from = "mini"\n' + TINY)
+    with pytest.raises(UserError, match="another model"):
+        train(load_config("tiny.toml"), Path("tiny"), torch.device("cpu"))
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ import pytest
 from helpers import SHARED, cli, fails, needs_shared, play, succeeds
 
 from boxdream.engine.check import check
+from boxdream.engine.rules import Rules
 from boxdream.engine.scenarios import run_scenarios, run_walkthrough
-from boxdream.engine.world import Rules
 from boxdream.worlds import scenarios_of, shipped, walkthrough_of
 
 WORLDS = shipped()

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from boxdream.app.commands import options as opt
-from boxdream.engine.world import Rules
+from boxdream.engine.rules import Rules
 from boxdream.errors import UserError, printable
 from boxdream.worlds import find_world, scenarios_of, walkthrough_of
 

@@ -1,8 +1,9 @@
-"""bench speed, bench quality and bench engine."""
+"""The bench commands."""
 
 import json
-from enum import StrEnum
-from typing import Annotated
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -10,24 +11,37 @@ from boxdream.app.commands import options as opt
 from boxdream.errors import UserError
 from boxdream.renderer.choice import RendererChoice, parse_size
 
+if TYPE_CHECKING:
+    from boxdream.renderer.base import Renderer
+    from boxdream.renderer.mini.stream import MiniRenderer
+
 bench = typer.Typer(help="Measure speed or quality. Close other programs first.", no_args_is_help=True)
 
-
-class Split(StrEnum):
-    TEST = "test"
-    DEV = "dev"
+Split = Annotated[Literal["test", "dev"], typer.Option(help="Tune on dev. Report test.")]
+Count = Annotated[int, typer.Option(min=1, max=10000)]
 
 
-def _print(results: dict[str, object], as_json: bool, indent: str = "") -> None:
+def _print(results: Mapping[str, object], as_json: bool, indent: str = "") -> None:
     if as_json:
         print(json.dumps(results))
         return
     for name, value in results.items():
         if isinstance(value, dict):
-            print(name.replace("_", " "))
-            _print(value, False, "  ")
+            print(indent + name.replace("_", " "))
+            _print(value, False, indent + "  ")
         else:
-            print(f"{indent + name.replace('_', ' '):42}{round(value, 3) if isinstance(value, float) else value}")
+            print(f"{indent + name.replace('_', ' '):42}{f'{value:.4g}' if isinstance(value, float) else value}")
+
+
+def _model(renderer: str, size: str, device: str, *without: str) -> "MiniRenderer":
+    from boxdream.renderer.mini.stream import MiniRenderer
+    from boxdream.training.bench.variants import Without
+
+    if renderer == "boxes":
+        raise UserError('"boxes" is not a model, so it has nothing to score here.')
+    choice = RendererChoice(renderer, parse_size(size), device)
+    arguments = choice.folder, choice.size, choice.device
+    return Without(without, *arguments) if without else MiniRenderer(*arguments)
 
 
 @bench.command()
@@ -37,8 +51,8 @@ def speed(
     device: opt.Device = "auto",
     as_json: opt.Json = False,
 ) -> None:
-    """Play keep's walkthrough in real time, and time every stage."""
-    from boxdream.app.speed import bench_speed
+    """Play keep's walkthrough and a crowd in real time, and time every stage."""
+    from boxdream.app.speed.bench import bench_speed
 
     _print(bench_speed(RendererChoice(renderer, parse_size(size), device)), as_json)
 
@@ -48,18 +62,84 @@ def quality(
     renderer: opt.Renderer = "mini",
     size: opt.PictureSize = opt.SIZE,
     device: opt.Device = "auto",
-    split: Annotated[Split, typer.Option(help="Tune on dev. Report test.")] = Split.TEST,
-    clips: Annotated[int, typer.Option(min=1, max=10000)] = 24,
+    split: Split = "test",
+    clips: Count = 24,
     as_json: opt.Json = False,
 ) -> None:
     """Score the model against the stage, on held-out clips."""
-    from boxdream.renderer.mini.stream import MiniRenderer
     from boxdream.training.bench.quality import bench_quality
 
-    opened = RendererChoice(renderer, parse_size(size), device).open()
-    if not isinstance(opened, MiniRenderer):
-        raise UserError(f'"{renderer}" is not a model, so it has no quality to score.')
-    _print(bench_quality(opened, "dev" if split == Split.DEV else "test", clips), as_json)
+    _print(bench_quality(_model(renderer, size, device), split, clips), as_json)
+
+
+@bench.command()
+def state(
+    renderer: opt.Renderer = "mini",
+    size: opt.PictureSize = opt.SIZE,
+    device: opt.Device = "auto",
+    split: Split = "test",
+    fights: Count = 50,
+    as_json: opt.Json = False,
+) -> None:
+    """Have a judge check the pictures of held-out fights against the rules."""
+    from boxdream.training.bench.state import bench_state
+
+    _print(bench_state(RendererChoice(renderer, parse_size(size), device).open(), split, fights), as_json)
+
+
+@bench.command()
+def revisit(
+    renderer: opt.Renderer = "mini",
+    size: opt.PictureSize = opt.SIZE,
+    device: opt.Device = "auto",
+    split: Split = "test",
+    loops: Count = 12,
+    as_json: opt.Json = False,
+) -> None:
+    """Leave a view and come back to it, with and without the spatial memory."""
+    from boxdream.training.bench.revisit import bench_revisit
+
+    variants = [(), ("spatial_memory",), ("spatial_memory", "scope"), ("state",)]
+    models = {"without_" + "_or_".join(parts): _model(renderer, size, device, *parts) for parts in variants}
+    scores = bench_revisit(models, split, loops)
+    _print({"split": split, "loops_of_each_kind": loops, **scores.pop("without_"), **scores}, as_json)
+
+
+@bench.command()
+def drift(
+    renderer: opt.Renderer = "mini",
+    size: opt.PictureSize = opt.SIZE,
+    device: opt.Device = "auto",
+    split: Split = "test",
+    frames: Annotated[int, typer.Option(min=1, max=10**7, help="Rounded up to whole laps.")] = 10000,
+    as_json: opt.Json = False,
+) -> None:
+    """Stream one long journey, and compare its end with its start."""
+    from boxdream.training.bench.drift import bench_drift
+
+    _print(bench_drift(_model(renderer, size, device), split, frames), as_json)
+
+
+@bench.command()
+def ablations(
+    renderer: opt.Renderer = "mini",
+    size: opt.PictureSize = opt.SIZE,
+    device: opt.Device = "auto",
+    split: Split = "test",
+    clips: Count = 24,
+    loops: Annotated[int, typer.Option(min=0, max=10000)] = 4,
+    against: Annotated[list[Path] | None, typer.Option(metavar="DIR", help="A checkpoint trained apart.")] = None,
+    as_json: opt.Json = False,
+) -> None:
+    """Score the model with each of its parts switched off."""
+    from boxdream.training.bench.ablations import bench_ablations
+    from boxdream.training.bench.variants import PARTS, Reprojection
+
+    rows: dict[str, Renderer] = {"whole": _model(renderer, size, device)}
+    rows |= {f"without_{part}": _model(renderer, size, device, part) for part in PARTS}
+    rows |= {str(folder): _model(str(folder), size, device) for folder in against or ()}
+    rows["reprojection_alone"] = Reprojection(parse_size(size))
+    _print(bench_ablations(rows, split, clips, loops), as_json)
 
 
 @bench.command()

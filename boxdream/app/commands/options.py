@@ -13,6 +13,10 @@ Seed = Annotated[int, Option("--seed", help="Seeds the rules, and the hour and m
 ViewSeed = Annotated[int | None, Option("--seed", help="By default a recording's own seed, or 0.")]
 Renderer = Annotated[str, Option("--renderer", help="mini, boxes, or a checkpoint's folder.")]
 PictureSize = Annotated[str, Option("--size", metavar="WxH", help="The picture's size in pixels.")]
+WindowSize = Annotated[
+    str | None,
+    Option("--size", metavar="WxH", help="The picture's size in pixels. By default it follows the hardware."),
+]
 Device = Annotated[str, Option("--device", help="auto, cpu, cuda or mps.")]
 Force = Annotated[bool, Option("--force", help="Replace an output that exists.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]

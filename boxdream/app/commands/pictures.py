@@ -7,9 +7,8 @@ from typing import Annotated
 import typer
 
 from boxdream.app.commands import options as opt
-from boxdream.app.sources import at_rate, open_source
+from boxdream.app.sources import at_rate, open_recording, open_source
 from boxdream.engine.inputs import RATE
-from boxdream.engine.recording import Recording
 from boxdream.files import refuse_to_overwrite, replacing_files
 from boxdream.renderer.choice import RendererChoice, parse_size
 
@@ -22,8 +21,8 @@ class Format(StrEnum):
 
 class Phase(StrEnum):
     FIGURES = "figures"
+    MARKINGS = "markings"
     VIDEO = "video"
-    ANCHORS = "anchors"
 
 
 def render(
@@ -73,10 +72,9 @@ def export(
     from boxdream.training import export as exports
 
     refuse_to_overwrite(out, force)
-    Recording.open(recording).close()  # a world would be taken too, below
     pixels = parse_size(size or (opt.SIZE if form == Format.CLIPS else str(FOREIGN_SIZE)))
     fps = fps or (RATE if form == Format.CLIPS else exports.FOREIGN_FPS)
-    with open_source(str(recording), None, 0, stand=False) as source, replacing_files(out, exports.OUTPUTS) as folder:
+    with open_recording(recording) as source, replacing_files(out, exports.OUTPUTS) as folder:
         seed = source.seed if seed is None else seed
         if renderer == "stage":
             paint = exports.stage_painter(pixels, seed)
@@ -92,17 +90,21 @@ def export(
 
 
 def train(
-    config: Annotated[str, typer.Argument(help="mini, or the path of a .toml recipe.")],
+    config: Annotated[str, typer.Argument(help="mini, the path of a .toml recipe, or judge.")],
     out: Annotated[Path | None, typer.Option("--out", "-o", metavar="DIR", help="By default runs/NAME.")] = None,
-    phase: Annotated[Phase | None, typer.Option(help="Run one phase. figures can run beside the others.")] = None,
+    phase: Annotated[Phase | None, typer.Option(help="Run one phase. They can run side by side.")] = None,
     device: opt.Device = "auto",
 ) -> None:
-    """Train the mini model. Run it again to resume."""
+    """Train the mini model, or the judge of bench state. Run it again to resume."""
     from boxdream.renderer.device import choose_device
     from boxdream.training import trainer
+    from boxdream.training.bench.judge_task import train_judge
     from boxdream.training.config import load_config
 
     folder = out or Path("runs") / Path(config).stem
+    if config == "judge":
+        print(f"Wrote {train_judge(folder, choose_device(device))}.")
+        return
     checkpoint = trainer.train(load_config(config), folder, choose_device(device), [phase] if phase else trainer.PHASES)
     print(
         f"Play it: boxdream play --renderer {checkpoint}" if checkpoint else "Run the other phases to get a checkpoint."

@@ -11,8 +11,9 @@ import typer
 from boxdream.app.commands import options as opt
 from boxdream.engine.inputs import Input, read_inputs
 from boxdream.engine.recording import Recorder, Recording, is_recording
+from boxdream.engine.rules import Rules
 from boxdream.engine.session import Session
-from boxdream.engine.world import Rules, World
+from boxdream.engine.world import World
 from boxdream.errors import UserError, printable
 from boxdream.files import refuse_to_overwrite
 from boxdream.renderer.choice import RendererChoice, parse_size
@@ -29,13 +30,17 @@ def _recorder(path: Path | None, force: bool) -> Recorder:
     return Recorder.to_file(path, force) if path else Recorder.scratch()
 
 
+def _choice(renderer: str, size: str | None, device: str, seed: int) -> RendererChoice:
+    return RendererChoice(renderer, parse_size(size or opt.SIZE), device, seed, size_is_open=not size)
+
+
 def play(
     world: opt.World = "keep",
     renderer: opt.Renderer = "mini",
     seed: opt.Seed = 0,
     record: opt.Record = None,
     inputs: opt.InputsFile = None,
-    size: opt.PictureSize = opt.SIZE,
+    size: opt.WindowSize = None,
     device: opt.Device = "auto",
     force: opt.Force = False,
 ) -> None:
@@ -43,7 +48,7 @@ def play(
     from boxdream.app.launch import show
     from boxdream.app.playing import Playing
 
-    path, choice = _world_path(world), RendererChoice(renderer, parse_size(size), device, seed)
+    path, choice = _world_path(world), _choice(renderer, size, device, seed)
     script = read_inputs(inputs) if inputs else ()
     refuse_to_overwrite(record, force, path, inputs)
     running = World(Rules.read(path), seed)
@@ -81,7 +86,7 @@ def replay(
     renderer: opt.Renderer = "mini",
     seed: opt.ViewSeed = None,
     record: Annotated[Path | None, typer.Option(metavar="FILE", help="Record the play that takes over.")] = None,
-    size: opt.PictureSize = opt.SIZE,
+    size: opt.WindowSize = None,
     device: opt.Device = "auto",
     force: opt.Force = False,
 ) -> None:
@@ -102,7 +107,7 @@ def replay(
         from boxdream.app.replaying import Replaying
 
         refuse_to_overwrite(record, force, recording)
-        choice = RendererChoice(renderer, parse_size(size), device, opened.key_before(0).seed if seed is None else seed)
+        choice = _choice(renderer, size, device, opened.key_before(0).seed if seed is None else seed)
         show(lambda: Replaying(opened, lambda: _recorder(record, force)), choice)
 
 

@@ -47,7 +47,14 @@ end
 
 function declare.world(declared)
   local line, settings = top_level("world"), state.settings
-  only(declared, { title = true, cell = true, allies = true, view = true }, "world", line)
+  local allowed = { title = true, cell = true, allies = true, view = true }
+  settings.picture = {} -- the host checks these, and needs their lines to say what is wrong
+  for _, name in ipairs { "time_of_day", "palette", "first_frame" } do
+    local text = type(declared) == "table" and declared[name]
+    allowed[name] = true
+    settings.picture[name] = text and { values.expect(text, "string", name), guard.line_of(name, line) } or nil
+  end
+  only(declared, allowed, "world", line)
   settings.title = declared.title and values.expect(declared.title, "string", "the title")
   settings.cell = declared.cell and values.number(declared.cell, "cell", 0.01, 1000)
   settings.view = declared.view

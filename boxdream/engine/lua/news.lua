@@ -120,6 +120,7 @@ function news.write(whole)
         tick = play.tick,
         title = state.settings.title,
         view = state.settings.view,
+        picture = next(state.settings.picture or NONE) and state.settings.picture,
         actions = actions,
         kinds = values.keys(state.kinds),
       }

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from boxdream.engine.inputs import Input
 from boxdream.engine.sandbox import Answer
 from boxdream.engine.state import State
+from boxdream.scene import Setting
 
 # Why a key was written. A "mark" repeats the frame before it, for seeking; each of the others is a new frame.
 Reason = Literal["start", "reload", "jump", "mark"]
@@ -17,8 +18,11 @@ _TICK = struct.Struct("<bbddHII")  # the input, then the lengths of its pressed 
 
 
 class StoredRules(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False, ser_json_bytes="base64", val_json_bytes="base64")
+
     name: str
     source: str
+    setting: Setting = Setting()
 
 
 class Key(BaseModel):

@@ -13,8 +13,9 @@ from typing import Self
 
 from boxdream.engine.recording.blocks import SIGNATURE, Block, Blocks, Sort
 from boxdream.engine.recording.payloads import Key, StoredRules, Tick, unpack_ticks
+from boxdream.engine.rules import Rules
 from boxdream.engine.state import State
-from boxdream.engine.world import Rules, World
+from boxdream.engine.world import World
 from boxdream.errors import printable
 
 SUFFIX = ".boxdream"
@@ -31,6 +32,7 @@ class Recording:
     def __init__(self, blocks: Blocks) -> None:
         self.blocks, self.frames = blocks, 0
         self._rules: list[Block] = []
+        self._last_rules: tuple[int, Rules] | None = None
         self._timeline: list[Block] = []
         self._keys: list[int] = []  # indexes into the timeline
 
@@ -76,9 +78,11 @@ class Recording:
             raise self.blocks.damaged(f"frame {frame} does not hold a valid state") from error
 
     def rules(self, key: Key) -> Rules:
-        with self._trusting(key.state.tick):
-            stored = StoredRules.model_validate_json(self.blocks.read(self._rules[key.rules]))
-        return Rules(printable(stored.name), stored.source)
+        if not self._last_rules or self._last_rules[0] != key.rules:
+            with self._trusting(key.state.tick):
+                stored = StoredRules.model_validate_json(self.blocks.read(self._rules[key.rules]))
+            self._last_rules = key.rules, Rules(printable(stored.name), stored.source, setting=stored.setting)
+        return self._last_rules[1]
 
     def entries(self, start: int = 0) -> Iterator[tuple[int, Key | Tick, State]]:
         """From the last key at or before frame `start`: each entry, its frame, and the state after it.
@@ -98,6 +102,7 @@ class Recording:
             for frame, entry in enumerate(entries, block.frame):
                 if isinstance(entry, Key):
                     state = entry.state
+                    state.setting = self.rules(entry).setting or state.setting
                 else:
                     with self._trusting(frame):
                         state.hear(entry.news)

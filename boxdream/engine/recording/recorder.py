@@ -8,7 +8,8 @@ from boxdream.engine.inputs import RATE, Input
 from boxdream.engine.recording.blocks import Blocks, Sort
 from boxdream.engine.recording.payloads import Key, Reason, StoredRules, Tick
 from boxdream.engine.recording.reader import Recording
-from boxdream.engine.world import Rules, World
+from boxdream.engine.world import World
+from boxdream.scene import Setting
 
 FLUSH_TICKS = RATE // 2  # the most that a kill can lose
 KEY_TICKS = 5 * RATE  # the most that a seek has to play through
@@ -19,7 +20,7 @@ class Recorder:
     def __init__(self, file: IO[bytes], name: str) -> None:
         self._recording = Recording(Blocks(file, name))
         self._recording.blocks.begin()
-        self._rules: dict[Rules, int] = {}
+        self._rules: dict[tuple[str, Setting], int] = {}
         self._pending: list[bytes] = []
         self._since_key = 0
 
@@ -43,13 +44,15 @@ class Recorder:
 
     def key(self, world: World, reason: Reason) -> None:
         self.flush()
-        if world.rules not in self._rules:
+        source, setting = rules = world.rules.source, world.state.setting
+        if rules not in self._rules:
             # Only the file's name: the folders above it are nobody else's business.
             name = PurePath(world.rules.name).name.encode(errors="replace").decode()
-            self._append(Sort.RULES, 0, StoredRules(name=name, source=world.rules.source).model_dump_json().encode())
-            self._rules[world.rules] = len(self._rules)
+            stored = StoredRules(name=name, source=source, setting=setting)
+            self._append(Sort.RULES, 0, stored.model_dump_json().encode())
+            self._rules[rules] = len(self._rules)
         key = Key(
-            reason=reason, rules=self._rules[world.rules], seed=world.seed, state=world.state, snapshot=world.snapshot()
+            reason=reason, rules=self._rules[rules], seed=world.seed, state=world.state, snapshot=world.snapshot()
         )
         self._append(Sort.KEY, reason != "mark", key.pack())
         self._since_key = 0

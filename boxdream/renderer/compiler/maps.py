@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boxdream.scene import Scene
+from boxdream.scene import SLOTS, Scene
 from boxdream.scene.drawn import Drawn
 from boxdream.scene.rays import Grid
 
-SLOTS = 32  # identities; entities past this many share them
 LAYERS = 4  # the nearest figure boxes kept for each pixel
 
 

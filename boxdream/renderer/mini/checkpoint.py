@@ -3,24 +3,21 @@
 from pathlib import Path
 
 import torch
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import ConfigDict
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 
-from boxdream.errors import UserError, first_fault
+from boxdream.errors import UserError
 from boxdream.files import read_text, replacing
+from boxdream.headers import Versioned, parse_header
 from boxdream.renderer.mini.model import Mini, MiniConfig
 from boxdream.renderer.mini.sampler import SamplerConfig
 
-VERSION = 1
+VERSION = 2
 SHIPPED = Path(__file__).parent / "shipped"
 
 
-class _Versioned(BaseModel):
-    version: int
-
-
-class Header(_Versioned):
+class Header(Versioned):
     model_config = ConfigDict(extra="forbid")
 
     model: MiniConfig
@@ -37,15 +34,7 @@ def save_checkpoint(folder: Path, model: Mini, header: Header) -> None:
 
 def load_checkpoint(folder: Path) -> tuple[Mini, Header]:
     config, weights = folder / "config.json", folder / "weights.safetensors"
-    text = read_text(config)
-    try:
-        if (version := _Versioned.model_validate_json(text).version) != VERSION:
-            raise UserError(
-                f"{config}: this is a version {version} checkpoint, and Boxdream reads {VERSION}. Upgrade it."
-            )
-        header = Header.model_validate_json(text)
-    except ValidationError as error:
-        raise UserError(f"{config}: {first_fault(error)}") from error
+    header = parse_header(Header, read_text(config), config, "checkpoint", VERSION)
     try:
         tensors = load_file(weights)
     except (OSError, SafetensorError) as error:

@@ -14,7 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from boxdream.renderer.mini.batches import in_batches
+from boxdream.renderer.mini.layers import Dense, in_batches
 from boxdream.scene.looks import MOTIONS
 
 FEATURES, PLANE_CHANNELS, PLANE_SIDE, DETAIL_WIDTH = 32, 8, 64, 64
@@ -41,13 +41,14 @@ class LightField(nn.Module):
     def __init__(self, config: FieldConfig) -> None:
         super().__init__()
         width, inputs = config.width, 13 + len(MOTIONS)
-        self.edge, self.gate = nn.Linear(inputs, width), nn.Linear(inputs, width)
-        self.layers = nn.ModuleList(nn.Linear(width, width) for _ in range(2 * config.blocks))
-        self.landing = nn.Linear(width, FEATURES)
+        self.edge, self.gate = Dense(inputs, width, relu=True, exact=True), Dense(inputs, width, exact=True)
+        self.layers = nn.ModuleList(Dense(width, width, relu=True) for _ in range(2 * config.blocks))
+        self.landing = Dense(width, FEATURES)
         self.planes = nn.Parameter(torch.randn(3, PLANE_CHANNELS, PLANE_SIDE, PLANE_SIDE) * 0.05)
         self.detail = nn.Sequential(
-            *(nn.Linear(FEATURES + 3 * PLANE_CHANNELS + 8, DETAIL_WIDTH), nn.ReLU(inplace=True)),
-            *(nn.Linear(DETAIL_WIDTH, DETAIL_WIDTH), nn.ReLU(inplace=True), nn.Linear(DETAIL_WIDTH, 16)),
+            Dense(FEATURES + 3 * PLANE_CHANNELS + 8, DETAIL_WIDTH, relu=True),
+            Dense(DETAIL_WIDTH, DETAIL_WIDTH, relu=True),
+            Dense(DETAIL_WIDTH, 16),
         )
         self.register_buffer("extent", torch.ones(3))  # how far the planes reach
         with torch.no_grad():
@@ -71,9 +72,9 @@ class LightField(nn.Module):
         eye = torch.addcmul(nearest, direction, start) * inside  # matters only when the box holds the camera
         with torch.autocast(rays.device.type, enabled=False):  # 8 bits of a coordinate would blur the edges
             x = torch.cat([direction, nearest, torch.cross(nearest, direction, dim=1), motion, eye, inside], dim=1)
-            x = self.edge(x).relu_() * self.gate(x)
+            x = self.edge(x) * self.gate(x)
         for i in range(0, len(self.layers), 2):
-            step = self.layers[i + 1](self.layers[i](x).relu_()).relu_()
+            step = self.layers[i + 1](self.layers[i](x))
             x = x + step if i else step
         return self.landing(x)
 

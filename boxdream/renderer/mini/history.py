@@ -22,11 +22,16 @@ class History:
             self._shown, self._waiting = {}, {}  # a rewind or a load: those frames are not this one's past
         return [*self._anchor, *self._shown.values()]
 
+    def begin(self, sketch: Sketch, colors: Tensor, usual: Tensor) -> None:
+        """`usual` is the same view in the setting's usual style."""
+        self._anchor = [
+            self._transformer.remember([sketch._replace(time=-math.inf)], colors[None], ANCHOR, usual[None])
+        ]
+        self.add(sketch, colors)
+
     def add(self, sketch: Sketch, colors: Tensor) -> None:
         """`colors` is a finished frame on the fine lattice, from -1 to 1."""
         remember = self._transformer.remember
-        if not self._anchor:
-            self._anchor = [remember([sketch._replace(time=-math.inf)], colors[None], ANCHOR)]
         self._shown[0] = remember([sketch], colors[None], 0)
         for level, period in PERIODS.items():
             waiting = self._waiting.get(level)

@@ -1,4 +1,4 @@
-"""The three networks of `mini`, together."""
+"""The networks of `mini`, together."""
 
 import numpy as np
 import torch
@@ -6,8 +6,10 @@ from pydantic import BaseModel, ConfigDict, field_validator
 from torch import nn
 
 from boxdream.renderer.mini.field import FieldConfig, LightField
+from boxdream.renderer.mini.figures import Figures, place_figures
 from boxdream.renderer.mini.inputs import Frame
-from boxdream.renderer.mini.painter import Hits, Painter
+from boxdream.renderer.mini.marker import Marker
+from boxdream.renderer.mini.painter import Painter
 from boxdream.renderer.mini.transformer import Transformer, TransformerConfig
 from boxdream.scene.drawn import FIGURES
 
@@ -30,9 +32,9 @@ class Mini(nn.Module):
     def __init__(self, config: MiniConfig) -> None:
         super().__init__()
         self.fields = nn.ModuleDict({look: LightField(field) for look, field in config.fields.items()})
-        self.transformer, self.painter = Transformer(config.transformer), Painter()
+        self.transformer, self.painter, self.marker = Transformer(config.transformer), Painter(), Marker()
 
-    def find_figures(self, frame: Frame) -> Hits:
+    def find_figures(self, frame: Frame) -> Figures:
         """Run each look's light field on that look's fragments."""
         fragments, drawn = frame.maps.fragments, frame.maps.drawn
         rays, motion = frame.tensor(fragments.rays), frame.tensor(drawn.motion.astype(np.float32)[fragments.box])
@@ -43,4 +45,4 @@ class Mini(nn.Module):
             if end > start:
                 live, found = field.hits(rays[start:end], motion[start:end])
                 hits.append((live + start, found))
-        return Hits(*map(torch.cat, zip(*hits, strict=True)))
+        return place_figures(frame, *(torch.cat(parts).cpu().numpy() for parts in zip(*hits, strict=True)))

@@ -1,4 +1,4 @@
-"""The transformer's output head: it paints each pixel from its controls and the chunk's context.
+"""The transformer's output head: it paints each pixel from its controls, its marks and the chunk's context.
 
 The style sets the weights of a small per-pixel network. That network lights scenery and figures alike, and the
 figures then blend over the scenery by their learned opacity and depth.
@@ -9,44 +9,71 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn import functional as F
 
-from boxdream.renderer.compiler.maps import DEPTH, LAYERS, RAY, Surface
-from boxdream.renderer.mini.batches import in_batches
-from boxdream.renderer.mini.inputs import GLOSS, GLOW, KIND, PAINTED, ROWS, Frame, describe
-from boxdream.renderer.mini.textures import CHANNELS, Textures
+from boxdream.renderer.compiler.maps import Surface
+from boxdream.renderer.mini.figures import Figures
+from boxdream.renderer.mini.inputs import CHANNELS, FIGURE, PAINTED, Frame
+from boxdream.renderer.mini.layers import dense, in_batches, working_type
+from boxdream.renderer.mini.textures import FEATURES, Textures
 from boxdream.renderer.mini.transformer import LOCAL_WIDTH, STYLE_WIDTH
-from boxdream.scene.rays import NEAR
 
 WIDTH = 64
-INPUTS = ROWS + 4 + LOCAL_WIDTH
-CONTACT = 0.05  # metres of error allowed in a figure's depth where it touches the scenery
-_SHAPES = ((WIDTH, INPUTS + 1), (WIDTH, 1), (6, WIDTH + 1), (3 * 4, CHANNELS + 1))
-
-
-class Hits(NamedTuple):
-    """The fragments of a frame that may show, and what their light fields found."""
-
-    fragment: Tensor
-    found: Tensor  # [n, 11]: opacity, distance, normal, colour, tint, gloss, glow
+INPUTS = CHANNELS + 4 + LOCAL_WIDTH  # the description, the albedo, the pattern's brightness and the local context
+USUAL_GAIN, LOCAL_GAIN = 0.8, 0.5
+_SHAPES = ((WIDTH, INPUTS + 1), (WIDTH, 1), (6, WIDTH + 1), (3 * 4, FEATURES + 1))
 
 
 class Brush(NamedTuple):
-    """The weights for one chunk. The last column of each is its bias."""
+    """The weights for one frame."""
 
-    first: Tensor
-    second: Tensor
-    last: Tensor
-    patterns: Tensor  # texture channels to colour and brightness, for sky, ground and wall
+    layers: list[tuple[Tensor, Tensor]]
+    patterns: Tensor  # texture features and a bias, to colour and brightness, for sky, ground and wall
+
+    def light(self, x: Tensor) -> Tensor:
+        """[n, INPUTS] to [n, 6]: the gain on the albedo, over USUAL_GAIN, and the glow."""
+        for i, layer in enumerate(self.layers):
+            x = dense(x, *layer, relu=i < len(self.layers) - 1)
+        return x.float()
 
 
-def _apply(weights: Tensor, x: Tensor) -> Tensor:
-    return torch.addmm(weights[:, -1:], weights[:, :-1], x)
+def _light(brush: Brush, description: Tensor, albedo: Tensor, brightness: Tensor, local: Tensor) -> Tensor:
+    x = torch.cat([description, albedo * 2 - 1, brightness, local], dim=1)
+    gain, glow = torch.cat(list(map(brush.light, in_batches(x))))[: len(x)].split(3, dim=1)
+    return torch.addcmul(glow, albedo, gain + USUAL_GAIN)
 
 
-def _stretch(positions: np.ndarray, length: int, cells: int) -> np.ndarray:
-    """[positions, cells]: the weights of linear interpolation."""
-    at = ((positions + 0.5) * cells / length - 0.5).clip(0, cells - 1)
-    return (1 - np.abs(at[:, None] - np.arange(cells))).clip(0)
+def _local_at(frame: Frame, local: Tensor, pixel: Tensor | slice) -> Tensor:
+    (size, xs, ys), (rows, columns) = frame.maps.grid, local.shape[1:]
+    across, down = (
+        frame.tensor(((at + 0.5) / length * 2 - 1).clip(1 / cells - 1, 1 - 1 / cells))
+        for at, length, cells in ((xs, size.width, columns), (ys, size.height, rows))
+    )
+    spots = torch.stack(torch.meshgrid(across, down, indexing="xy"), dim=-1).view(-1, 2)[pixel]
+    return F.grid_sample(local[None] * LOCAL_GAIN, spots[None, None], align_corners=False)[0, :, 0].T
+
+
+def paint_scenery(frame: Frame, texture: Tensor, marks: Tensor, brush: Brush, local: Tensor) -> Tensor:
+    """[pixels, 3], about 0 to 1. `texture` is from `read_atlas`, and `marks` [pixels, 4] from the spatial memory."""
+    with torch.autocast(local.device.type, enabled=False):
+        patterns = F.linear(texture, brush.patterns[:, :-1], brush.patterns[:, -1]).view(-1, 3, 4)
+    kind, own = frame.description[:, :FIGURE, None], frame.description[:, PAINTED, None]
+    shade, brightness = (patterns * kind[:, : Surface.PLAIN]).sum(dim=1).split([3, 1], dim=1)
+    albedo = torch.lerp(shade + 0.5, frame.paint * (1 + brightness), torch.maximum(own, kind[:, Surface.PLAIN]))
+    albedo, brightness = torch.addcmul(marks[:, :3], albedo, bare := 1 - marks[:, 3:]), brightness * bare
+    return _light(brush, frame.description, albedo, brightness, _local_at(frame, local, slice(None)))
+
+
+def finish(scenery: Tensor, frame: Frame, figures: Figures, brush: Brush, local: Tensor) -> Tensor:
+    """Smooth the scenery's edges, and add the figures."""
+    if len(frame.maps.edges.pixel):
+        pixel, sources = map(frame.tensor, frame.maps.edges)
+        scenery = scenery.index_copy(0, pixel, scenery[sources].mean(dim=1))
+    if not len(figures.pixel):
+        return scenery
+    flat, local = torch.zeros_like(figures.share), _local_at(frame, local, figures.pixel)
+    colors = _light(brush, figures.description, figures.albedo, flat, local) * figures.share
+    return (scenery * figures.clear).scatter_add_(0, figures.pixel[:, None].expand(-1, 3), colors)
 
 
 class Painter(nn.Module):
@@ -65,58 +92,7 @@ class Painter(nn.Module):
 
     def brush(self, style: Tensor) -> Brush:
         weights = self.base + (self.by_style * style).sum(dim=1) * self.rates
-        parts = weights.split([rows * columns for rows, columns in _SHAPES])
+        parts, dtype = weights.split([int(np.prod(shape)) for shape in _SHAPES]), working_type(style.device)
         first, bias, last, patterns = (part.view(shape) for part, shape in zip(parts, _SHAPES, strict=True))
-        return Brush(first, torch.cat([self.middle.weight, bias], dim=1), last, patterns)
-
-    def forward(self, frame: Frame, texture: Tensor, hits: Hits, brush: Brush, local: Tensor) -> Tensor:
-        """[3, pixels], about 0 to 1. `texture` is from `read_atlas`, and `local` is the frame's part of the context."""
-        size, xs, ys = frame.maps.grid
-        down, across = _stretch(ys, size.height, local.shape[1]), _stretch(xs, size.width, local.shape[2])
-        with torch.autocast(local.device.type, enabled=False):
-            local = (frame.tensor(down) @ local @ frame.tensor(across.T)).flatten(1) * 0.5
-            sky, ground, wall = _apply(brush.patterns, texture).view(3, 4, -1).unbind()
-        kind, own = frame.description[KIND], frame.description[PAINTED]
-        pattern = sky * kind[Surface.SKY] + ground * kind[Surface.GROUND] + wall * kind[Surface.WALL]
-        shade, brightness = pattern.split([3, 1])
-        albedo = torch.lerp(shade + 0.5, frame.paint * (1 + brightness), torch.maximum(own, kind[Surface.PLAIN]))
-        picture = self._light(brush, frame.description, albedo, brightness, local)
-        if len(frame.maps.edges.pixel):
-            pixel, sources = map(frame.tensor, frame.maps.edges)
-            picture = picture.index_copy(1, pixel, picture[:, sources].mean(dim=2))
-        return self._add_figures(picture, frame, hits, brush, local) if len(hits.fragment) else picture
-
-    def _light(self, brush: Brush, description: Tensor, albedo: Tensor, brightness: Tensor, local: Tensor) -> Tensor:
-        x = torch.cat([description, albedo * 2 - 1, brightness, local])
-        out = [
-            _apply(brush.last, _apply(brush.second, _apply(brush.first, batch).relu_()).relu_())
-            for batch in in_batches(x, dim=1)
-        ]
-        gain, glow = torch.cat(out, dim=1)[:, : x.shape[1]].float().split(3)
-        return torch.addcmul(glow, albedo, gain + 0.8)
-
-    def _add_figures(self, picture: Tensor, frame: Frame, hits: Hits, brush: Brush, local: Tensor) -> Tensor:
-        fragments, drawn, found = frame.maps.fragments, frame.maps.drawn, hits.found.T.contiguous()
-        pixel, layer, box, start, scale, skyline = (
-            frame.tensor(values).index_select(0, hits.fragment)
-            for values in (*fragments[:3], fragments.rays[:, 6], fragments.scale, fragments.skyline)
-        )
-        boxes = frame.tensor(np.hstack([drawn.axes.reshape(-1, 9), drawn.color])).index_select(0, box).T.contiguous()
-        normal = boxes[0:3] * found[2] + boxes[3:6] * found[3] + boxes[6:9] * found[4]
-        depth, ray = (found[1] - start) * scale, frame.scenery[RAY].index_select(1, pixel)
-        distance = depth.clamp_min(0) / (ray * frame.forward[:, None]).sum(dim=0)
-        description = describe(ray, normal, distance, frame.maps.scene.camera.position[2] + ray[2] * distance, skyline)
-        description[KIND.stop - 1], description[GLOSS], description[GLOW] = 1, found[9], found[10]
-        albedo = torch.addcmul(found[5:8], boxes[9:], found[8])
-        colors = self._light(brush, description, albedo, torch.zeros_like(found[:1]), local.index_select(1, pixel))
-
-        clear = (frame.scenery[DEPTH].index_select(0, pixel) - depth) / CONTACT + 1.5
-        opacity = found[0] * clear.clamp(0, 1) * (depth > NEAR)
-        cells = layer * picture.shape[1] + pixel
-        opacities, depths = (
-            picture.new_zeros(LAYERS * picture.shape[1]).index_copy(0, cells, values).view(LAYERS, -1)
-            for values in (opacity, depth + layer * 1e-4)
-        )
-        nearer = depths.index_select(1, pixel) < depth + layer * 1e-4
-        share = opacity * (1 - opacities.index_select(1, pixel) * nearer).prod(dim=0)
-        return (picture * (1 - opacities).prod(dim=0)).index_add(1, pixel, colors * share)
+        layers = first, torch.cat([self.middle.weight, bias], dim=1), last
+        return Brush([(w[:, :-1].contiguous().to(dtype), w[:, -1].contiguous().to(dtype)) for w in layers], patterns)

@@ -14,17 +14,12 @@ class SamplerConfig(BaseModel):
 
     frames: int = Field(2, ge=2, le=16)  # in a chunk
     steps: int = Field(1, ge=1, le=100)
-    # With no history, one step would give the average of every sky and every wall, and the anchor would keep it.
-    first_steps: int = Field(16, ge=1, le=100)
+    # With no history, one step would give the average light and paint, and the anchor would keep them.
+    first_steps: int = Field(12, ge=1, le=100)
     # (1 - sigma) / sigma after the first step and before the last. Thousands of pixels share one light, so it is
-    # settled while the signal is still very faint.
-    least_signal: float = Field(0.01, gt=0, allow_inf_nan=False)
-    most_signal: float = Field(1.0, gt=0, allow_inf_nan=False)
-    # A small model under-reads so faint a signal, and would choose the commonest look for most seeds. So the first
-    # frame's noise gets a random tint of this size for each kind of surface.
-    variety: float = Field(0.12, ge=0, le=1)
-    # A sampled frame can fall between two looks. Each redrawing from itself moves it towards one of them.
-    redraws: int = Field(4, ge=0, le=100)
+    # settled while the signal is still faint.
+    least_signal: float = Field(0.05, gt=0, allow_inf_nan=False)
+    most_signal: float = Field(2.0, gt=0, allow_inf_nan=False)
 
     def sigmas(self, steps: int) -> list[float]:
         return [1.0, *(1 / (1 + np.geomspace(self.most_signal, self.least_signal, steps - 1)[::-1])).tolist()]

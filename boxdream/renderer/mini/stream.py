@@ -1,4 +1,4 @@
-"""`mini` as a renderer: one chunk after another, each on the history of its own output.
+"""`mini` as a renderer: one chunk after another, each on the history of its own output and on the spatial memory.
 
 A frame is hundreds of small operations, which torch's own threads hardly speed up. So the frames of a chunk are
 worked on side by side instead, and their figures are found while the transformer runs.
@@ -9,118 +9,117 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
-import numpy as np
 import torch
 from torch import Tensor
 
 from boxdream.renderer.base import Picture
-from boxdream.renderer.compiler import compile_scene
+from boxdream.renderer.compiler.tiles import Tiling, find_tiles
 from boxdream.renderer.device import choose_device, mixed_precision
+from boxdream.renderer.memory import SpatialMemory
 from boxdream.renderer.mini.checkpoint import SHIPPED, load_checkpoint
-from boxdream.renderer.mini.history import History
-from boxdream.renderer.mini.inputs import KIND, Frame, frame_inputs
-from boxdream.renderer.mini.painter import Hits
-from boxdream.renderer.mini.sampler import descend
-from boxdream.renderer.mini.textures import read_atlas
+from boxdream.renderer.mini.denoiser import Denoiser
+from boxdream.renderer.mini.figures import Figures
+from boxdream.renderer.mini.inputs import Frame
+from boxdream.renderer.mini.markings import Markings
+from boxdream.renderer.mini.opening import adopt, imagine
 from boxdream.renderer.mini.tokens import Sketch, lattice, sketch
-from boxdream.renderer.mini.transformer import Context, Memory
-from boxdream.scene import Scene, Size
+from boxdream.scene import Scene, Setting, Size
 from boxdream.scene.rays import Grid
 from boxdream.stopwatch import Stopwatch
 
 T = TypeVar("T")
+Plan = tuple[Sketch, Tensor, Tensor]  # a frame's sketch, its style and its local context
+FOLLOW = 0.05  # of the way to the transformer's style, each frame: a step at each chunk would show as flicker
 
 
 class MiniRenderer:
     def __init__(self, folder: Path | None, size: Size, device: str = "auto", seed: int = 0) -> None:
         model, header = load_checkpoint(folder or SHIPPED)
-        self.device, self.sampler = choose_device(device), header.sampler
-        self.model, self.size, self.frames = model.to(self.device), size, header.sampler.frames
-        self.stopwatch, self._atlas = Stopwatch(), model.painter.textures.atlas()
-        self._grid, self._lattice = Grid.full(size), lattice(size)
-        self._cells = self._lattice.ys[:, None] * size.width + self._lattice.xs
+        self.denoiser, self.memory = Denoiser(model, header.sampler, choose_device(device)), SpatialMemory()
+        self.size, self.frames, self.stopwatch = size, header.sampler.frames, Stopwatch()
         cores = torch.get_num_threads()
-        workers = min(cores, self.frames + 1) if self.device.type == "cpu" else 1
+        workers = min(cores, self.frames + 1) if self.denoiser.device.type == "cpu" else 1
         self._pool = ThreadPoolExecutor(workers, "mini", torch.set_num_threads, (cores // workers,))
         self.reset(seed)
 
     def reset(self, seed: int) -> None:
-        self._history, self._noise = History(self.model.transformer), torch.Generator().manual_seed(seed % 2**63)
+        self._setting: Setting | None = None
+        self.reseed(seed)
 
-    def start_from(self, scene: Scene, rgb: np.ndarray) -> None:
-        """After `reset`: take this picture of `scene`, in bytes, as the first frame."""
-        frame = self._compile(scene, self._lattice)
-        colors = frame.tensor(rgb.reshape(-1, 3)[self._cells] / 127.5 - 1)
-        self._start("history", lambda: self._history.add(sketch(frame), colors)).result()
+    def reseed(self, seed: int) -> None:
+        """Draw other noise from now on, and forget nothing."""
+        self._seed = seed % 2**63
+        self._markings: Markings | None = None
+        self.denoiser.noise.manual_seed(self._seed)
 
     def render(self, chunk: Sequence[Scene]) -> Iterator[Picture]:
-        compiling = [self._start("compile", self._compile, scene, self._grid) for scene in chunk]
-        frames = [job.result() for job in compiling]
-        denoising = self._start("denoise", self._denoise_chunk, frames)
-        finding = [self._start("figures", self.model.find_figures, frame) for frame in frames]
-        painting = [self._pool.submit(self._finish, frames, i, finding[i], denoising) for i in range(len(frames))]
+        if chunk[-1].setting != self._setting:
+            self._start("opening", self._open, chunk[-1]).result()
+        compiling = [self._start("compile", self._compile, scene) for scene in chunk]
+        frames, tilings = zip(*(job.result() for job in compiling), strict=True)
+        planning = self._start("denoise", self._plan, frames)
+        recalling = self._start("memory", self._recall, frames, tilings)
+        finding = [self._start("figures", self.denoiser.model.find_figures, frame) for frame in frames]
+        painting = [
+            self._pool.submit(self._finish, frames, i, finding[i], planning, recalling) for i in range(len(chunk))
+        ]
         yield from (job.result() for job in painting)
 
     def _run(self, stage: str, job: Callable[..., T], *arguments: object) -> T:
-        with self.stopwatch(stage), torch.inference_mode(), mixed_precision(self.device):
+        with self.stopwatch(stage), torch.inference_mode(), mixed_precision(self.denoiser.device):
             return job(*arguments)
 
     def _start(self, stage: str, job: Callable[..., T], *arguments: object) -> Future[T]:
         return self._pool.submit(self._run, stage, job, *arguments)
 
-    def _compile(self, scene: Scene, grid: Grid) -> Frame:
-        return frame_inputs(compile_scene(scene, grid), self.device)
+    def _open(self, scene: Scene) -> None:
+        """At the start, and when an edit changes the world's setting. A new hour alone leaves the markings be."""
+        before, setting = self._setting, scene.setting
+        if not before or before.palette != setting.palette or before.first_frame or setting.first_frame:
+            self.memory.wipe()
+        if setting.first_frame:
+            self.opening = adopt(self.denoiser, setting.first_frame, setting, self.memory)
+        else:
+            self.opening = imagine(self.denoiser, scene, self.size, self._seed)
+        self._setting, self._markings = setting, None
+        self._style: Tensor | None = None
 
-    def _denoise_chunk(self, frames: list[Frame]) -> Context:
-        frames = frames + frames[-1:] * (self.frames - len(frames))
-        scenes, sketches = [frame.maps.scene for frame in frames], [sketch(frame, self._cells) for frame in frames]
-        if not self._history.memories(scenes[0].time):
-            self._imagine(scenes, sketches)
-        return self._denoise(scenes, sketches, self._history.memories(scenes[0].time), self.sampler.steps)
+    def _compile(self, scene: Scene) -> tuple[Frame, Tiling]:
+        frame = self.denoiser.compile(scene, Grid.full(self.size))
+        return frame, find_tiles(frame.maps)
 
-    def _imagine(self, scenes: list[Scene], sketches: list[Sketch]) -> None:
-        """Sample a first frame from nothing. This is where the seed chooses the hour and the materials."""
-        frame, sampler = self._compile(scenes[0], self._lattice), self.sampler
-        hits = self.model.find_figures(frame)
-        tints = torch.randn(KIND.stop, 3, generator=self._noise).to(self.device) * sampler.variety
-        context = self._denoise(scenes, sketches, [], sampler.first_steps, sketches[0].scenery[..., KIND] @ tints)
-        for left in range(sampler.redraws, -1, -1):
-            self._history = History(self.model.transformer)
-            self._history.add(sketches[0], self._paint(frame, hits, context, 0).view(*self._cells.shape, 3) * 2 - 1)
-            if left:
-                context = self._denoise(scenes, sketches, self._history.memories(scenes[0].time), 1)
+    def _recall(self, frames: Sequence[Frame], tilings: Sequence[Tiling]) -> list[Tensor]:
+        if not self._markings:
+            self._markings = Markings(self.denoiser.model.marker, self.memory, self.opening.setting[1], self._seed)
+        for tiling in tilings:
+            self._markings.imagine(tiling)
+        marks = [frame.tensor(self.memory.read(tiling)) for frame, tiling in zip(frames, tilings, strict=True)]
+        if (wash := self.opening.wash) is not None:
+            for frame, own in zip(frames, marks, strict=True):
+                own += wash.index_select(0, frame.tensor(frame.maps.surface))
+        return marks
 
-    def _denoise(
-        self, scenes: list[Scene], sketches: list[Sketch], memories: list[Memory], steps: int, tint: Tensor | float = 0
-    ) -> Context:
-        """Only the lattice feeds back into the transformer, so steps before the last paint nothing else."""
-        sparse = [self._compile(scene, self._lattice) for scene in scenes] if steps > 1 else []
-        hits = [self.model.find_figures(frame) for frame in sparse]
+    def _plan(self, frames: Sequence[Frame]) -> list[Plan]:
+        (setting, history, _), cells, plans = self.opening, lattice(self.size).pixels, []
+        chunk = [(frame.maps.scene, sketch(frame, cells)) for frame in frames]
+        memories, steps = history.memories(chunk[-1][0].time), self.denoiser.sampler.steps
+        (style,), (locals_,) = self.denoiser.denoise(chunk, self.size, setting, memories, steps)
+        for (_, drawing), local in zip(chunk, locals_, strict=False):
+            self._style = style if self._style is None else self._style.lerp(style, FOLLOW)
+            plans.append((drawing, self._style, local))
+        return plans
 
-        def attend(x: Tensor, sigma: float) -> Context:
-            return self.model.transformer([sketches], x, x.new_full((1,), sigma), memories)
-
-        def predict(x: Tensor, sigma: float) -> Tensor:
-            context = attend(x, sigma)
-            colors = [self._paint(frame, hits[i], context, i) for i, frame in enumerate(sparse)]
-            return torch.stack(colors).reshape(x.shape) * 2 - 1
-
-        noise = torch.randn(1, self.frames, *self._cells.shape, 3, generator=self._noise).to(self.device)
-        sigmas = self.sampler.sigmas(steps)
-        return attend(descend(predict, noise + tint, sigmas), sigmas[-1])
-
-    def _paint(self, frame: Frame, hits: Hits, context: Context, index: int) -> Tensor:
-        """[pixels, 3], from 0 to 1."""
-        painter, texture = self.model.painter, read_atlas(self._atlas, frame.scenery, frame.description[KIND])
-        return painter(frame, texture, hits, painter.brush(context.style[0]), context.local[0, index]).clamp(0, 1).T
-
-    def _finish(self, frames: list[Frame], index: int, hits: Future[Hits], context: Future[Context]) -> Picture:
-        frame = frames[index]
-        colors = self._run("paint", self._paint, frame, hits.result(), context.result(), index)
+    def _finish(
+        self,
+        frames: Sequence[Frame],
+        index: int,
+        figures: Future[Figures],
+        plans: Future[list[Plan]],
+        marks: Future[list[Tensor]],
+    ) -> Picture:
+        frame, (drawing, style, local) = frames[index], plans.result()[index]
+        colors = self._run("paint", self.denoiser.paint, frame, marks.result()[index], figures.result(), style, local)
         if frame is frames[-1]:
-            self._run(
-                "history",
-                lambda: self._history.add(sketch(frame, self._cells), colors[frame.tensor(self._cells)] * 2 - 1),
-            )
+            self._run("history", self.opening.history.add, drawing, colors[lattice(self.size).pixels] * 2 - 1)
         rgb = (colors * 255 + 0.5).to(torch.uint8).contiguous().cpu().numpy()
-        return Picture(rgb.reshape(*self._grid.shape, 3), frame.maps)
+        return Picture(rgb.reshape(*frame.maps.grid.shape, 3), frame.maps)

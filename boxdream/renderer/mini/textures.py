@@ -4,15 +4,16 @@ They hold no one picture: the transformer's style mixes their channels into the 
 copies of each, read by the pixel's footprint, keep far surfaces from shimmering.
 """
 
-import math
-
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from boxdream.renderer.compiler.maps import FOOTPRINT, PLACE, RAY, Surface
+from boxdream.renderer.compiler.maps import FOOTPRINT, PLACE, ControlMaps, Surface
+from boxdream.renderer.mini.inputs import to_tensor
+from boxdream.scene.rays import bare_kernel
 
-CHANNELS, SIDE, LEVELS = 8, 256, 7
+FEATURES, SIDE, LEVELS = 8, 256, 7
 GROUND_PERIOD, WALL_PERIOD = 8.0, 4.0  # metres
 SKY_WIDTH, SKY_HEIGHT = 1024, 88
 BLUR = 0.6  # texels to a footprint
@@ -20,6 +21,7 @@ BLUR = 0.6  # texels to a footprint
 # The atlas: a row of the ground's levels and then the wall's, over the sky. Each has a border of one texel.
 _STRIP = sum((SIDE >> level) + 2 for level in range(LEVELS))
 _WIDTH, _HEIGHT = max(2 * _STRIP, SKY_WIDTH + 2), SIDE + 2 + SKY_HEIGHT
+_PLACE = PLACE.start
 
 
 def _fill(picture: Tensor, width: int, height: int) -> Tensor:
@@ -29,8 +31,8 @@ def _fill(picture: Tensor, width: int, height: int) -> Tensor:
 class Textures(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.tiles = nn.Parameter(torch.randn(2, CHANNELS, SIDE, SIDE) * 0.02)
-        self.sky = nn.Parameter(torch.randn(1, CHANNELS, SKY_HEIGHT, SKY_WIDTH) * 0.02)
+        self.tiles = nn.Parameter(torch.randn(2, FEATURES, SIDE, SIDE) * 0.02)
+        self.sky = nn.Parameter(torch.randn(1, FEATURES, SKY_HEIGHT, SKY_WIDTH) * 0.02)
 
     def atlas(self) -> Tensor:
         levels: list[Tensor] = [self.tiles]
@@ -43,18 +45,35 @@ class Textures(nn.Module):
         return torch.cat(rows, dim=1)[None].contiguous(memory_format=torch.channels_last)
 
 
-def read_atlas(atlas: Tensor, scenery: Tensor, kind: Tensor) -> Tensor:
-    """[CHANNELS, pixels], for the compiler's rows and the one-hot rows of their surfaces."""
-    wall, sky = kind[Surface.WALL], kind[Surface.SKY] > 0
-    repeats = wall * (1 / WALL_PERIOD - 1 / GROUND_PERIOD) + 1 / GROUND_PERIOD
-    u, v = (scenery[PLACE] * repeats).frac()
-    level = (scenery[FOOTPRINT] * repeats * (SIDE * BLUR)).log2().clamp(0, LEVELS - 1.001)
-    pair = torch.stack([level.floor(), level.floor() + 1])
-    side = SIDE * torch.exp2(-pair)
-    x, y = 2 * (SIDE - side + pair) + 1 + wall * _STRIP + u * side, 1 + v * side
-    east, north, up = scenery[RAY]
-    sky_x = 1 + (torch.atan2(north, east) / (2 * math.pi) + 0.5) * SKY_WIDTH
-    sky_y = SIDE + 2.5 + up.clamp_min(0).sqrt() * (SKY_HEIGHT - 1)
-    spots = torch.stack([torch.where(sky, sky_x, x) * (2 / _WIDTH), torch.where(sky, sky_y, y) * (2 / _HEIGHT)], -1)
-    finer, coarser = F.grid_sample(atlas, spots[None] - 1, align_corners=False)[0].unbind(1)
-    return torch.lerp(finer, coarser, level.frac())
+@bare_kernel
+def _find_spots(scenery: np.ndarray, surface: np.ndarray, out: np.ndarray) -> None:
+    for i in range(len(surface)):
+        if surface[i] == Surface.SKY.value:
+            out[i, 0] = out[i, 2] = 0.5 + (np.arctan2(scenery[1, i], scenery[0, i]) / (2 * np.pi) + 0.5) * SKY_WIDTH
+            out[i, 1] = out[i, 3] = SIDE + 2 + min(np.sqrt(max(scenery[2, i], 0)), 0.9999) * (SKY_HEIGHT - 1)
+            out[i, 4] = 0
+            continue
+        wall = surface[i] == Surface.WALL.value
+        repeats = 1 / WALL_PERIOD if wall else 1 / GROUND_PERIOD
+        u, v = scenery[_PLACE, i] * repeats, scenery[_PLACE + 1, i] * repeats
+        texels = np.float32(scenery[FOOTPRINT, i] * repeats * (SIDE * BLUR))
+        level = min(np.log2(texels), LEVELS - 1.001) if texels > 1 else 0.0
+        for k in range(2):
+            side = SIDE >> (int(level) + k)
+            out[i, 2 * k] = 2 * (SIDE - side + int(level) + k) + 0.5 + wall * _STRIP + (u - np.floor(u)) * side
+            out[i, 2 * k + 1] = 0.5 + (v - np.floor(v)) * side
+        out[i, 4] = level - int(level)
+
+
+def atlas_spots(maps: ControlMaps) -> np.ndarray:
+    """[pixels, 5]: a column and a row of the atlas, the same for the next smaller copy, and that copy's share."""
+    spots = np.empty((len(maps.surface), 5), np.float32)
+    _find_spots(maps.scenery, maps.surface, spots)
+    return spots
+
+
+def read_atlas(atlas: Tensor, spots: np.ndarray) -> Tensor:
+    """[pixels, FEATURES]"""
+    grid = to_tensor((spots[:, :4].reshape(-1, 2, 2) + 0.5) * [2 / _WIDTH, 2 / _HEIGHT] - 1, atlas.device)
+    finer, coarser = F.grid_sample(atlas, grid[None], align_corners=False)[0].unbind(2)
+    return torch.lerp(finer, coarser, to_tensor(spots[:, 4], atlas.device)).T

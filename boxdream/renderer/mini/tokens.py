@@ -11,9 +11,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from boxdream.renderer.compiler.maps import SLOTS, Direction
-from boxdream.renderer.mini.inputs import RAY_ROWS, RIM, Frame
-from boxdream.scene import Pose, Size
+from boxdream.renderer.compiler.maps import Direction
+from boxdream.renderer.mini.inputs import RAY, RIM, Frame
+from boxdream.renderer.mini.layers import Dense
+from boxdream.scene import SLOTS, Pose, Size
 from boxdream.scene.drawn import FIGURES
 from boxdream.scene.looks import MOTIONS
 from boxdream.scene.rays import Grid
@@ -42,7 +43,7 @@ class Sketch(NamedTuple):
 
     def directions(self) -> Tensor:
         """[tokens, 3]: the ray through the middle of each patch."""
-        return self.scenery[PATCH // 2 :: PATCH, PATCH // 2 :: PATCH, RAY_ROWS].flatten(0, 1)
+        return self.scenery[PATCH // 2 :: PATCH, PATCH // 2 :: PATCH, RAY : RAY + 3].flatten(0, 1)
 
 
 def thin(cells: Tensor, level: int) -> Tensor:
@@ -60,7 +61,7 @@ def sketch(frame: Frame, pixels: np.ndarray | None = None) -> Sketch:
     boxes = boxes[1:]
     labels = np.column_stack([drawn.look, drawn.slot % SLOTS, maps.headings, drawn.pose])[boxes]
     return Sketch(
-        frame.description[:RIM].index_select(1, frame.tensor(pixels.ravel())).T.unflatten(0, pixels.shape),
+        frame.description.index_select(0, frame.tensor(pixels.ravel()))[:, :RIM].unflatten(0, pixels.shape),
         frame.tensor(front[:-1].reshape(pixels.shape)),
         frame.tensor(labels),
         frame.tensor(np.column_stack([drawn.color, drawn.motion])[boxes]),
@@ -80,11 +81,15 @@ class Tokenizer(nn.Module):
             nn.Parameter(torch.randn(count, CELL_WIDTH) * 0.02) for count in (SLOTS, len(Direction), len(Pose))
         )
         self.appearance = nn.Linear(3 + len(MOTIONS), CELL_WIDTH)
-        self.cell = nn.Linear(3 + RIM, CELL_WIDTH)
-        self.patch = nn.Linear(PATCH * PATCH * CELL_WIDTH, width)
+        self.cell = Dense(3 + RIM, CELL_WIDTH)
+        self.surprise = nn.Parameter(torch.randn(6, CELL_WIDTH) * 0.5)
+        self.patch = Dense(PATCH * PATCH * CELL_WIDTH, width)
 
-    def forward(self, sketches: Sequence[Sketch], colors: Tensor) -> Tensor:
-        """`colors` is [frames, rows, columns, 3], from -1 to 1. Returns [frames, tokens, width]."""
+    def forward(self, sketches: Sequence[Sketch], colors: Tensor, usual: Tensor | None = None) -> Tensor:
+        """`colors` is [frames, rows, columns, 3], from -1 to 1. Returns [frames, tokens, width].
+
+        `usual` is the same frames in their setting's usual style. A tint is far easier to read from the difference.
+        """
         look, identity, direction, state = torch.cat([s.labels for s in sketches]).T
         with torch.autocast(colors.device.type, enabled=False):  # see `in_batches`
             boxes = self.semantic(self.look_vectors)[look] + self.appearance(torch.cat([s.values for s in sketches]))
@@ -92,6 +97,11 @@ class Tokenizer(nn.Module):
         firsts = np.cumsum([0, *(len(s.labels) for s in sketches)]).tolist()
         front = torch.stack([torch.where(s.front > 0, s.front + n, 0) for s, n in zip(sketches, firsts, strict=False)])
         cells = self.cell(torch.cat([colors * 4, torch.stack([s.scenery for s in sketches])], dim=-1))
+        if usual is not None:
+            difference = (colors - usual) * 6
+            cells = (
+                cells + torch.cat([difference, difference / (usual + 1.2).clamp_min(0.2)], -1).tanh() @ self.surprise
+            )
         boxes = nn.functional.pad(boxes, (0, 0, 1, 0)).index_select(0, front.flatten())
         cells = (cells + boxes.view_as(cells).to(cells.dtype)).relu_()
         patches = cells.unflatten(1, (-1, PATCH)).unflatten(3, (-1, PATCH)).transpose(2, 3)

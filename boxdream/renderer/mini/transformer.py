@@ -4,7 +4,7 @@
   Nothing attends forward to a later chunk.
 - Memories are cached before RoPE and SCoPE. Both are applied at each use, from the chunk's own time and place,
   so neither a long run nor a long journey takes them out of range.
-- A memory is any set of tokens with rays, which is also how a spatial memory can enter.
+- The setting, a time of day and a palette, is always given. The transformer finds the rest of the style.
 """
 
 import math
@@ -18,11 +18,14 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from boxdream.renderer.mini.inputs import to_tensor
+from boxdream.renderer.mini.layers import Dense
 from boxdream.renderer.mini.tokens import COLUMNS, LEVELS, ROWS, Sketch, Tokenizer
 from boxdream.renderer.scope import Scope, ray_code
+from boxdream.scene.setting import PALETTES, TIMES_OF_DAY
 
 HEAD_WIDTH, NOISE_WIDTH = 32, 24
 STYLE_WIDTH, LOCAL_WIDTH = 48, 8
+STYLE_GAIN = 0.2  # styles of one setting lie close together
 ANCHOR = LEVELS  # the first frame's role; the other roles are the levels
 OLDEST = 4.0  # seconds: older memories, and the anchor, are placed at this age
 
@@ -88,8 +91,8 @@ def _turned(x: Tensor, turns: Tensor, scope: Tensor) -> Tensor:
 class Block(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.qkv, self.merge = nn.Linear(width, 3 * width), nn.Linear(width, width)
-        self.mlp = nn.Sequential(nn.Linear(width, 3 * width), nn.ReLU(inplace=True), nn.Linear(3 * width, width))
+        self.qkv, self.merge = Dense(width, 3 * width), Dense(width, width)
+        self.mlp = nn.Sequential(Dense(width, 3 * width, relu=True), Dense(3 * width, width))
         self.scope, self.modulation = Scope(width), nn.Linear(NOISE_WIDTH, 4 * width)
         nn.init.zeros_(self.modulation.weight)
 
@@ -124,29 +127,47 @@ class Transformer(nn.Module):
         self.tokenizer = Tokenizer(width, config.text_width)
         self.noise = nn.Sequential(nn.Linear(9, NOISE_WIDTH), nn.SiLU())
         self.roles = nn.Parameter(torch.randn(LEVELS + 1, width) * 0.1)
-        self.reflect = nn.Sequential(
-            nn.LayerNorm(width), nn.Linear(width, 3 * width), nn.ReLU(inplace=True), nn.Linear(3 * width, width)
-        )
-        self.cache = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 2 * config.depth * width))
+        self.reflect = nn.Sequential(nn.LayerNorm(width), Dense(width, 3 * width, relu=True), Dense(3 * width, width))
+        self.cache = nn.Sequential(nn.LayerNorm(width), Dense(width, 2 * config.depth * width))
         self.blocks = nn.ModuleList(Block(width) for _ in range(config.depth))
         self.style = nn.Sequential(nn.Linear(width, width), nn.SiLU(), nn.Linear(width, STYLE_WIDTH))
         self.local = nn.Linear(width, 4 * LOCAL_WIDTH)
+        self.settings = nn.Parameter(torch.randn(len(TIMES_OF_DAY), len(PALETTES), width) * 0.1)
+        self.usual_styles = nn.Parameter(torch.randn(len(TIMES_OF_DAY), len(PALETTES), STYLE_WIDTH))
 
-    def remember(self, sketches: Sequence[Sketch], colors: Tensor, role: int) -> Memory:
+    def usual_context(self, settings: Tensor, frames: int) -> Context:
+        """What the painter is told when the transformer is not asked."""
+        local = self.usual_styles.new_zeros(len(settings), frames, LOCAL_WIDTH, 2 * ROWS, 2 * COLUMNS)
+        return Context(self.usual_styles[*settings.T], local)
+
+    def silence(self) -> None:
+        """From now on give only the setting's usual style, as if there were no transformer."""
+        for parameter in (*self.style[-1].parameters(), *self.local.parameters()):
+            nn.init.zeros_(parameter)
+
+    def remember(self, sketches: Sequence[Sketch], colors: Tensor, role: int, usual: Tensor | None = None) -> Memory:
         """The keys and values of one finished frame for each stream, on the lattice of the role's level."""
-        x = self.tokenizer(sketches, colors) + self.roles[role]
+        x = self.tokenizer(sketches, colors, usual) + self.roles[role]
         keys, values = self.cache(x + self.reflect(x)).unflatten(-1, (2, len(self.blocks), -1, HEAD_WIDTH)).unbind(2)
         return Memory(keys, values, _placing(sketches, role % LEVELS))
 
     def forward(
-        self, chunks: Sequence[Sequence[Sketch]], noisy: Tensor, sigma: Tensor, memories: Sequence[Memory]
+        self,
+        chunks: Sequence[Sequence[Sketch]],
+        settings: Tensor,
+        noisy: Tensor,
+        sigma: Tensor,
+        memories: Sequence[Memory],
     ) -> Context:
-        """`noisy` is [batch, frames, rows, columns, 3], and `sigma` [batch] its share of noise."""
+        """`noisy` is [batch, frames, rows, columns, 3], and `sigma` [batch] its share of noise.
+
+        `settings` [batch, 2] indexes TIMES_OF_DAY and PALETTES.
+        """
         batch, frames = noisy.shape[:2]
         # Pure noise holds nothing, so the input fades out as sigma nears 1 and cannot make the picture flicker.
         gain = ((1 - sigma) * 12).clamp_max(1).view(-1, 1, 1, 1, 1) / 2
         x = self.tokenizer([s for chunk in chunks for s in chunk], (noisy * gain).flatten(0, 1))
-        x = x.reshape(batch, -1, x.shape[-1]).float()
+        x = x.reshape(batch, -1, x.shape[-1]).float() + self.settings[*settings.T][:, None]
         level = torch.log((1.005 - sigma) / (sigma + 0.005))[:, None]
         waves = level * 2.0 ** torch.arange(-2, 2, device=x.device) * (math.pi / 4)
         noise = self.noise(torch.cat([level / 3, waves.sin(), waves.cos()], dim=1))
@@ -163,5 +184,5 @@ class Transformer(nn.Module):
         x = F.layer_norm(x, x.shape[-1:])
         local = self.local(x).view(batch * frames, ROWS, COLUMNS, -1).permute(0, 3, 1, 2)
         with torch.autocast(x.device.type, enabled=False):  # rounding here would show as flicker over the frame
-            style = F.rms_norm(self.style(x.mean(dim=1)), (STYLE_WIDTH,))
+            style = self.usual_styles[*settings.T] + self.style(x.mean(dim=1)) * STYLE_GAIN
         return Context(style, F.pixel_shuffle(local.float(), 2).unflatten(0, (batch, frames)))

@@ -1,17 +1,15 @@
 """`boxdream bench quality`: stream held-out clips on the model's own output, and compare with the stage."""
 
 from collections import defaultdict
-from itertools import chain
+from dataclasses import replace
 
 import numpy as np
-from rich.console import Console
-from rich.progress import track
 
-from boxdream.renderer.base import stream
-from boxdream.renderer.compiler.maps import Surface
+from boxdream.renderer.base import Renderer, stream
 from boxdream.renderer.mini.stream import MiniRenderer
 from boxdream.scene import Scene, Size
 from boxdream.scene.rays import Grid, lens
+from boxdream.training.bench.common import progress, psnr, starting_from, walls_and_ground
 from boxdream.training.stage.clips import Split, make_clip, split_rng
 from boxdream.training.stage.style import random_style
 from boxdream.training.stage.tracer import Shot, shoot
@@ -38,34 +36,48 @@ def gradient_energy(rgb: np.ndarray, mask: np.ndarray) -> float:
     return float(down + np.square(np.diff(rgb, axis=1))[mask[:, 1:] & mask[:, :-1]].sum())
 
 
-def _psnr(error: float, count: float) -> float:
-    return float(-10 * np.log10(max(error / count, 1e-10)))
+class Footage:
+    """One held-out clip, traced once for any number of renderers."""
+
+    def __init__(self, split: Split, index: int, size: Size) -> None:
+        clip, rng, self._seed = make_clip(split, index), split_rng(split, index).spawn(1)[0], index
+        style, ticks = random_style(rng), np.cumsum(rng.choice([1, 2, 3], FRAMES + 1)).tolist()
+        first, *self.frames = [(scene, shoot(scene, style, Grid.full(size))) for scene in map(clip.scene, ticks)]
+        self._scored = [~unseen_markings(first, now, size) for now in self.frames]
+        self.setting = starting_from(*first)
+
+    def errors(self, renderer: Renderer) -> dict[str, float]:
+        renderer.reset(self._seed)
+        scenes, sums = (
+            (replace(scene, setting=self.setting) for scene, _ in self.frames),
+            defaultdict[str, float](float),
+        )
+        for (rgb, maps), (_, shot), scored in zip(stream(renderer, scenes), self.frames, self._scored, strict=True):
+            error = np.square(rgb / 255 - shot.rgb).mean(axis=2)
+            for name, mask in (("frame", scored), ("figures", maps.layers[0].reshape(error.shape) >= 0)):
+                sums[f"{name} error"] += error[mask].sum()
+                sums[f"{name} pixels"] += mask.sum()
+                if mask.any():
+                    sums[f"{name} psnr"] += psnr(error[mask].sum(), mask.sum())
+                    sums[f"{name} frames"] += 1
+        return sums
+
+    def energies(self, renderer: Renderer) -> dict[str, float]:
+        """With no first frame."""
+        renderer.reset(self._seed)
+        scenes, sums = (scene for scene, _ in self.frames), defaultdict[str, float](float)
+        for (rgb, maps), (_, shot) in zip(stream(renderer, scenes), self.frames, strict=True):
+            sums["model energy"] += gradient_energy(rgb / 255, bare := walls_and_ground(maps))
+            sums["stage energy"] += gradient_energy(shot.rgb, bare)
+        return sums
 
 
-def _score_clip(renderer: MiniRenderer, split: Split, index: int) -> dict[str, float]:
-    clip, rng, grid = make_clip(split, index), split_rng(split, index).spawn(1)[0], Grid.full(renderer.size)
-    style, ticks = random_style(rng), np.cumsum(rng.choice([1, 2, 3], FRAMES + 1)).tolist()
-    first, *rest = [(scene, shoot(scene, style, grid)) for scene in map(clip.scene, ticks)]
-    scenes, sums = [scene for scene, _ in rest], defaultdict[str, float](float)
+def _total(scores: list[dict[str, float]], name: str) -> float:
+    return sum(score[name] for score in scores)
 
-    renderer.reset(index)
-    renderer.start_from(first[0], (first[1].rgb * 255).round())
-    for (rgb, maps), now in zip(stream(renderer, scenes), rest, strict=True):
-        error = np.square(rgb / 255 - now[1].rgb).mean(axis=2)
-        scored, boxed = ~unseen_markings(first, now, grid.size), maps.layers[0].reshape(grid.shape) >= 0
-        for name, mask in (("frame", scored), ("figures", boxed)):
-            sums[f"{name} error"] += error[mask].sum()
-            sums[f"{name} pixels"] += mask.sum()
-            if mask.any():
-                sums[f"{name} psnr"] += _psnr(error[mask].sum(), mask.sum())
-                sums[f"{name} frames"] += 1
 
-    renderer.reset(index)
-    for (rgb, maps), (_, shot) in zip(stream(renderer, scenes), rest, strict=True):
-        bare = (np.isin(maps.surface, (Surface.GROUND, Surface.WALL)) & (maps.layers[0] < 0)).reshape(grid.shape)
-        sums["model energy"] += gradient_energy(rgb / 255, bare)
-        sums["stage energy"] += gradient_energy(shot.rgb, bare)
-    return sums
+def pooled(scores: list[dict[str, float]], region: str) -> float:
+    return psnr(_total(scores, f"{region} error"), _total(scores, f"{region} pixels"))
 
 
 def bench_quality(renderer: MiniRenderer, split: Split, clips: int) -> dict[str, object]:
@@ -73,20 +85,19 @@ def bench_quality(renderer: MiniRenderer, split: Split, clips: int) -> dict[str,
 
     The mean of each frame's own PSNR, which papers usually give, is kinder. It is there for comparison.
     """
-    indexes = track(range(clips), "Scoring", console=Console(stderr=True), transient=True)
-    scores = [_score_clip(renderer, split, index) for index in indexes]
-    total = {name: sum(score[name] for score in scores) for name in set(chain(*scores))}
+    footage = (Footage(split, index, renderer.size) for index in progress(range(clips)))
+    scores = [clip.errors(renderer) | clip.energies(renderer) for clip in footage]
     return {
         "split": split,
         "clips": clips,
         "frames_per_clip": FRAMES,
         "size": str(renderer.size),
-        "steps": renderer.sampler.steps,
-        "psnr_frame": _psnr(total["frame error"], total["frame pixels"]),
-        "psnr_figures": _psnr(total["figures error"], total["figures pixels"]),
-        "psnr_frame_mean_of_frames": total["frame psnr"] / total["frame frames"],
-        "psnr_figures_mean_of_frames": total["figures psnr"] / total["figures frames"],
-        "psnr_frame_worst_clip": min(_psnr(score["frame error"], score["frame pixels"]) for score in scores),
-        "unseen_marking_share": float(1 - total["frame pixels"] / (clips * FRAMES * np.prod(renderer.size))),
-        "gradient_energy_kept": total["model energy"] / total["stage energy"],
+        "steps": renderer.denoiser.sampler.steps,
+        "psnr_frame": pooled(scores, "frame"),
+        "psnr_figures": pooled(scores, "figures"),
+        "psnr_frame_mean_of_frames": _total(scores, "frame psnr") / _total(scores, "frame frames"),
+        "psnr_figures_mean_of_frames": _total(scores, "figures psnr") / _total(scores, "figures frames"),
+        "psnr_frame_worst_clip": min(pooled([score], "frame") for score in scores),
+        "unseen_marking_share": float(1 - _total(scores, "frame pixels") / (clips * FRAMES * np.prod(renderer.size))),
+        "gradient_energy_kept": _total(scores, "model energy") / _total(scores, "stage energy"),
     }

@@ -6,12 +6,12 @@ from typing import Literal
 
 import numpy as np
 
-from boxdream.renderer.compiler.maps import SLOTS
-from boxdream.scene import Box, Camera, Pose, Scene
+from boxdream.engine.inputs import RATE
+from boxdream.scene import SLOTS, Box, Camera, Pose, Scene
 from boxdream.training.stage.layouts import Layout, Rng, random_color, random_layout, random_size
 
 Split = Literal["train", "dev", "test"]
-TICKS, RATE = 240, 30
+TICKS = 240
 NEVER = 1e9
 
 

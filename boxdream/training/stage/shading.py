@@ -1,4 +1,4 @@
-"""The stage's colours: sky, patterns, markings and light."""
+"""The stage's colours: sky, patterns and light."""
 
 import numpy as np
 
@@ -7,9 +7,6 @@ from boxdream.scene import Vec3
 from boxdream.scene.rays import along, dot, inline, kernel, scaled, unit, vec
 from boxdream.training.stage.style import Daylight, Style
 from boxdream.training.stage.textures import GROUND_PERIOD, LEVELS, SIDE, SKY_HEIGHT, SKY_WIDTH, WALL_PERIOD
-
-_BANNERS = ((0.62, 0.16, 0.16), (0.16, 0.3, 0.6), (0.18, 0.45, 0.3), (0.8, 0.62, 0.2))
-_PATCHES = ((0.45, 0.35, 0.24), (0.3, 0.42, 0.24), (0.6, 0.55, 0.48))
 
 
 @inline
@@ -60,43 +57,20 @@ def _pattern(pictures: np.ndarray, picture: int, u: float, v: float, footprint: 
 
 
 @inline
-def _chance(a: int, b: int, seed: int) -> float:
-    mixed = (a * 374761393 + b * 668265263 + seed * 2246822519) & 0xFFFFFFFF
-    mixed = ((mixed ^ (mixed >> 13)) * 1274126177) & 0xFFFFFFFF
-    return ((mixed ^ (mixed >> 16)) & 0xFFFF) / 65536
-
-
-@inline
-def ground_color(pictures: np.ndarray, style: Style, u: float, v: float, footprint: float) -> tuple[Vec3, bool]:
-    """The colour, and whether it is part of a marking: a ragged patch, in some of the 8 m squares."""
-    color = _pattern(pictures, 2 * style.theme, u / GROUND_PERIOD, v / GROUND_PERIOD, footprint / GROUND_PERIOD)
-    color, a, b, cover = times(color, style.ground_paint), int(np.floor(u / 8)), int(np.floor(v / 8)), 0.0
-    if _chance(a, b, style.markings) < 0.6:
-        x, y = (
-            (a + 0.25 + _chance(a, b, style.markings + 1) / 2) * 8,
-            (b + 0.25 + _chance(a, b, style.markings + 2) / 2) * 8,
-        )
-        radius = 0.7 + _chance(a, b, style.markings + 3) * 0.8 + 0.2 * np.sin(2.3 * u + a) * np.sin(2.9 * v + b)
-        cover = 0.55 * clamp((radius - np.hypot(u - x, v - y)) * 5)
-        color = mix(color, _PATCHES[int(_chance(a, b, style.markings + 4) * 3)], cover)
-    return color, cover > 0
+def ground_color(pictures: np.ndarray, style: Style, u: float, v: float, footprint: float) -> Vec3:
+    color = _pattern(pictures, 2 * style.palette, u / GROUND_PERIOD, v / GROUND_PERIOD, footprint / GROUND_PERIOD)
+    return times(color, style.ground_paint)
 
 
 @inline
 def wall_color(
-    pictures: np.ndarray, style: Style, u: float, v: float, footprint: float, drop: float, face: int, paint: Vec3
-) -> tuple[Vec3, bool]:
-    """The colour, and whether it is part of a marking: a banner, on some of the 2 m bays of each face."""
-    color = _pattern(pictures, 2 * style.theme + 1, u / WALL_PERIOD, v / WALL_PERIOD, footprint / WALL_PERIOD)
+    pictures: np.ndarray, style: Style, u: float, v: float, footprint: float, drop: float, paint: Vec3
+) -> Vec3:
+    color = _pattern(pictures, 2 * style.palette + 1, u / WALL_PERIOD, v / WALL_PERIOD, footprint / WALL_PERIOD)
     color = times(color, style.wall_paint) if paint[0] < 0 else scaled(paint, (color[0] + color[1] + color[2]) * 0.55)
     if drop < 0.3:  # a coping, and the shade under it
-        return (mix(color, (0.82, 0.8, 0.75), 0.55) if drop < 0.22 else scaled(color, 0.66)), False
-    bay = int(np.floor(u / 2))
-    across = abs(u - bay * 2 - 1)
-    if _chance(bay, face, style.markings) > 0.16 or across > 0.36 or not 0.45 < drop < 1.5 + across:
-        return color, False
-    emblem = across + abs(drop - 0.95) * 0.7 < 0.2
-    return ((0.9, 0.85, 0.68) if emblem else _BANNERS[int(_chance(bay, face, style.markings + 1) * 4)]), True
+        return mix(color, (0.82, 0.8, 0.75), 0.55) if drop < 0.22 else scaled(color, 0.66)
+    return color
 
 
 @inline

@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from boxdream.scene import Vec3
-
-THEMES = ("meadow", "town", "desert", "snow")
+from boxdream.scene.setting import PALETTES, TIMES_OF_DAY
 
 
 class Daylight(NamedTuple):
@@ -20,7 +19,7 @@ class Daylight(NamedTuple):
     stars: float = 0.0
 
 
-TIMES = {
+DAYLIGHTS = {
     "noon": Daylight(1.3, (0.42, 0.39, 0.3), (0.66, 0.7, 0.8), (0.2, 0.45, 0.88), (0.74, 0.86, 0.96), (1, 1, 1), 0.011),
     "afternoon": Daylight(
         0.8, (0.56, 0.44, 0.24), (0.64, 0.64, 0.72), (0.3, 0.52, 0.8), (0.95, 0.88, 0.74), (1, 0.96, 0.88), 0.013
@@ -39,10 +38,11 @@ TIMES = {
 
 class Style(NamedTuple):
     light: Daylight
-    theme: int
+    time_of_day: int
+    palette: int
     ground_paint: Vec3  # multiplies the ground's pattern
     wall_paint: Vec3
-    markings: int  # the seed of the banners on walls and the patches on the ground
+    markings: int  # a seed
 
 
 def _vec(values: object) -> Vec3:
@@ -50,11 +50,14 @@ def _vec(values: object) -> Vec3:
     return x, y, z
 
 
-def random_style(rng: np.random.Generator, time: str | None = None, theme: str | None = None) -> Style:
-    base = TIMES[time or rng.choice(list(TIMES), p=[0.28, 0.28, 0.2, 0.12, 0.12])]
-    sun, ambient, zenith, horizon, cloud = map(_vec, base[1:6])  # floats throughout, so the kernels compile once
-    fog = base.fog * float(rng.uniform(0.85, 1.15))
-    light = Daylight(base.slope, sun, ambient, zenith, horizon, cloud, fog, float(base.stars))
-    paints = (_vec(rng.uniform(0.92, 1.05) + rng.uniform(-0.04, 0.04, 3)) for _ in range(2))
-    index = THEMES.index(theme) if theme else int(rng.integers(len(THEMES)))
-    return Style(light, index, next(paints), next(paints), int(rng.integers(2**20)))
+def random_style(rng: np.random.Generator, time_of_day: str | None = None, palette: str | None = None) -> Style:
+    """No two are alike: the light's colour, the sun's strength, the fog and the paints all vary."""
+    time_of_day = time_of_day or str(rng.choice(TIMES_OF_DAY, p=[0.28, 0.28, 0.2, 0.12, 0.12]))
+    base, cast = DAYLIGHTS[time_of_day], rng.uniform(0.9, 1.06) + rng.uniform(-0.045, 0.045, 3)
+    sun, (ambient, zenith, horizon, cloud) = cast * base.sun * rng.uniform(0.7, 1.2), map(_vec, cast * base[2:6])
+    fog = base.fog * float(rng.uniform(0.7, 1.3))
+    # Floats throughout, so that the kernels compile once.
+    light = Daylight(base.slope, _vec(sun), ambient, zenith, horizon, cloud, fog, float(base.stars))
+    ground, wall = (_vec(rng.uniform(0.92, 1.05) + rng.uniform(-0.04, 0.04, 3)) for _ in range(2))
+    index = PALETTES.index(palette) if palette else int(rng.integers(len(PALETTES)))
+    return Style(light, TIMES_OF_DAY.index(time_of_day), index, ground, wall, int(rng.integers(2**62)))

@@ -72,7 +72,7 @@ def _drifts(rng: Rng, dark: tuple, light: tuple, stones: tuple) -> np.ndarray:
 
 @cache
 def surfaces() -> np.ndarray:
-    """[2 * themes, texels, 3]: each theme's ground and then its wall, with every smaller level after the first."""
+    """[2 * palettes, texels, 3]: each palette's ground and then its wall, with every smaller level after the first."""
     rng = np.random.default_rng(7)
     pictures = [
         _grass(rng),

@@ -14,6 +14,7 @@ from boxdream.renderer.compiler.shelter import (
     shelter,
     sort_into_strips,
 )
+from boxdream.renderer.compiler.tiles import Site, box_names, on_ground, on_wall
 from boxdream.scene import Scene, Vec3
 from boxdream.scene.drawn import WALL_LOOK, draw
 from boxdream.scene.rays import (
@@ -43,6 +44,7 @@ from boxdream.scene.rays import (
     vector_in,
 )
 from boxdream.training.stage.figures import Figures, figures, to_figure
+from boxdream.training.stage.markings import NO_MARK, marking
 from boxdream.training.stage.parts import COLOR, GLOSS, GLOW, TINT, part_surface, pose_parts, trace_parts
 from boxdream.training.stage.shading import (
     box_paint,
@@ -65,11 +67,17 @@ class Shot(NamedTuple):
     rgb: np.ndarray  # 0 to 1
     owner: np.ndarray  # the index of the box that the pixel's last ray met, or GROUND or SKY
     depth: np.ndarray
-    marked: np.ndarray  # whether any of the pixel is a marking
+    marks: np.ndarray  # the markings alone, unlit: colour times cover, and cover
+
+    @property
+    def marked(self) -> np.ndarray:
+        return self.marks[..., 3] > 0
 
 
 class _Set(NamedTuple):
     frames: np.ndarray
+    halves: np.ndarray
+    names: np.ndarray
     looks: np.ndarray
     axes: np.ndarray
     colors: np.ndarray
@@ -85,7 +93,8 @@ def shoot(scene: Scene, style: Style, grid: Grid, rays: int = 4, margin: float =
     counts = np.append(np.diff(table.starts), [0, 0])[drawn.look]
     starts, corners = np.append(0, np.cumsum(counts)), drawn.corners()
     posed = _pose_all(table, drawn.look, drawn.motion, starts)
-    things = _Set(drawn.frames(), drawn.look, drawn.axes.reshape(-1, 9), drawn.color, drawn.painted, posed, starts)
+    boxes = drawn.frames(), drawn.half, box_names(drawn)
+    things = _Set(*boxes, drawn.look, drawn.axes.reshape(-1, 9), drawn.color, drawn.painted, posed, starts)
     tiles = [bin_boxes(corners, wanted, scene.camera, grid.size) for wanted in (~drawn.is_figure, drawn.is_figure)]
     strips, view = sort_into_strips(drawn, corners, scene.camera.position), lens(scene.camera, grid.size)
     return Shot(*_trace(things, table, *tiles, strips, style, surfaces(), sky_layers(), view, grid.xs, grid.ys, rays))
@@ -147,7 +156,7 @@ def _trace(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     shape, frames, light = (len(ys), len(xs)), things.frames, style.light
     rgb, owners = np.zeros((len(ys), len(xs), 3), np.float32), np.empty(shape, np.int64)
-    depths, marks = np.empty(shape, np.float32), np.zeros(shape, np.bool_)
+    depths, marks = np.empty(shape, np.float32), np.zeros((len(ys), len(xs), 4), np.float32)
     eye, angle = vec(view, 0, 0), np.sqrt(dot(vec(view, 2, 0), vec(view, 2, 0)) / (2 if rays > 1 else 1.4))
     for row in range(len(ys)):
         for column in range(len(xs)):
@@ -165,7 +174,7 @@ def _trace(
                         depth, found = _hit_figure(things, table, box, eye, ray, depth)
                         if found >= 0:
                             owner, part = box, found
-                point, direction, gloss, glow, marked = along(eye, ray, depth), unit(ray), 0.0, 0.0, False
+                point, direction, gloss, glow, mark = along(eye, ray, depth), unit(ray), 0.0, 0.0, NO_MARK
                 if owner == SKY:
                     color = sky_color(sky, light, direction)
                 else:
@@ -191,13 +200,17 @@ def _trace(
                         u, v = surface_place(point, normal)
                         footprint = depth * angle / (abs(dot(normal, direction)) + 1e-3) ** 0.6
                         if owner == GROUND:
-                            paint, marked = ground_color(patterns, style, u, v, footprint)
+                            paint, (name, x, y) = ground_color(patterns, style, u, v, footprint), on_ground(point)
+                            mark = marking(name ^ style.markings, Site.GROUND.value, style.palette, x, y, footprint)
                         elif things.looks[owner] == WALL_LOOK:
-                            drop, face = strips.extents[owner, 4] - point[2], int(np.floor(dot(normal, point) + 0.27))
+                            drop = strips.extents[owner, 4] - point[2]
                             own = box_paint(things.colors, things.painted, owner)
-                            paint, marked = wall_color(patterns, style, u, v, footprint, drop, face, own)
+                            paint = wall_color(patterns, style, u, v, footprint, drop, own)
+                            name, x, y, site, _, _ = on_wall(frames, things.halves, things.names, owner, point, normal)
+                            mark = marking(name ^ style.markings, site, style.palette, x, y, footprint)
                         else:
                             paint = vec(things.colors, owner, 0)
+                        paint = along((mark[0], mark[1], mark[2]), paint, 1 - mark[3])
                         if owner != shaded:
                             nearness, shaded = shelter(frames, strips, point, normal)[4], owner
                     sun = along(along(sun_direction(light), ACROSS, dy * SUN_WIDTH), (0.0, 0.0, 1.0), dx * SUN_WIDTH)
@@ -209,5 +222,6 @@ def _trace(
                 for channel in range(3):
                     rgb[row, column, channel] += min(max(color[channel], 0.0), 1.0) / rays
                 owners[row, column], depths[row, column] = owner, depth
-                marks[row, column] |= marked
+                for channel in range(4):
+                    marks[row, column, channel] += mark[channel] / rays
     return rgb, owners, depths, marks

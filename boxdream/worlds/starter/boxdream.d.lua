@@ -82,7 +82,10 @@ time = 0
 ---@type number One tick, in seconds.
 dt = 1 / 30
 
----@param settings {title?: string, cell?: number, view?: "first"|"third", allies?: string[][]}
+---@alias TimeOfDay "noon"|"afternoon"|"sunset"|"night"|"mist"
+---@alias Palette "meadow"|"town"|"desert"|"snow"
+
+---@param settings {title?: string, cell?: number, view?: "first"|"third", allies?: string[][], time_of_day?: TimeOfDay, palette?: Palette, first_frame?: string}
 function world(settings) end
 
 ---@param name string

@@ -1,19 +1,16 @@
-"""`boxdream bench speed`: the real window, playing `keep`'s walkthrough in a process of its own.
+"""The process that is timed: the real window, playing a world's inputs. It prints its figures as a line of JSON.
 
 Key to screen is counted for every tick, for a key that went down just after the tick before it: the worst case.
 """
 
 import json
-import os
-import subprocess
 import sys
 import time
 from collections import deque
-from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
-import psutil
 
 from boxdream.app.launch import show
 from boxdream.app.pipeline import Shown
@@ -21,23 +18,11 @@ from boxdream.app.playing import Playing
 from boxdream.app.window import Window
 from boxdream.engine.inputs import read_inputs
 from boxdream.engine.recording import Recorder
-from boxdream.engine.world import Rules, World
+from boxdream.engine.rules import Rules
+from boxdream.engine.world import World
 from boxdream.errors import UserError
 from boxdream.renderer.choice import RendererChoice, parse_size
-from boxdream.worlds import shipped, walkthrough_of
-
-REFERENCE_GFLOPS = 150
-
-
-def matmul_gflops() -> float:
-    import torch
-
-    a, b, best = torch.randn(1024, 1024), torch.randn(1024, 1024), 0.0
-    for _ in range(20):
-        start = time.perf_counter()
-        torch.mm(a, b)
-        best = max(best, 2 * 1024**3 / (time.perf_counter() - start) / 1e9)
-    return best
+from boxdream.worlds import walkthrough_of
 
 
 class _Meter:
@@ -60,6 +45,8 @@ class _Meter:
             self._first_frame = time.time()
             renderer.stopwatch.seconds.clear()
             window.stopwatch.seconds.clear()
+        if len(self._shows) == 1:
+            window.pipeline.stopwatch.seconds.clear()  # the first chunk's time comes in after its first frame
         self._shows.append(now)
         while self._polls and self._polls[0][0] <= shown.moment.tick:
             self._latencies.append(now - self._polls.popleft()[1])
@@ -76,6 +63,7 @@ class _Meter:
             "outcome": shown.moment.outcome,
             "frames": frames,
             "fps": frames / span,
+            "renderer_busy_share": self._window.pipeline.stopwatch.seconds["busy"] / span,
             "ticks_per_second": shown.moment.tick / span,
             "frame_gap_p95_ms": float(np.percentile(np.diff(self._shows), 95) * 1000),
             "key_to_screen_p95_ms": float(np.percentile(self._latencies, 95) * 1000),
@@ -83,49 +71,13 @@ class _Meter:
         }
 
 
-def _play(choice: RendererChoice, whole: bool) -> None:
-    path = shipped()["keep"]
+def _play(path: Path, choice: RendererChoice, whole: bool) -> None:
     inputs, world = read_inputs(walkthrough_of(path)), World(Rules.read(path))
     show(lambda: Playing(world, Recorder.scratch(), None, inputs), choice, lambda w: _Meter(w, len(inputs) * whole))
 
 
-def _launch(choice: RendererChoice, whole: bool, environment: dict[str, str]) -> tuple[dict[str, Any], float, int]:
-    """The child's results, when it was started, and the most memory that it and its worker held."""
-    command = [sys.executable, "-P", "-m", __name__, choice.name, str(choice.size), choice.device, str(int(whole))]
-    started, peak = time.time(), 0
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as child:
-        process = psutil.Process(child.pid)
-        while child.poll() is None:
-            with suppress(psutil.Error):
-                peak = max(peak, sum(p.memory_info().rss for p in [process, *process.children()]))
-            time.sleep(0.25)
-        lines = [line for line in child.communicate()[0].splitlines() if line.startswith("{")]
-    if child.returncode or not lines:
-        raise UserError("The benchmark did not play to its end.")
-    return json.loads(lines[-1]), started, peak
-
-
-def bench_speed(choice: RendererChoice) -> dict[str, object]:
-    headless = sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
-    environment = ({"SDL_VIDEODRIVER": "dummy"} if headless else {}) | dict(os.environ)
-    _launch(choice, False, environment)  # the first launch compiles the kernels
-    results, started, peak = _launch(choice, True, environment)
-    gflops = matmul_gflops()
-    return {
-        "renderer": choice.name,
-        "size": str(choice.size),
-        "cores": len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count(),
-        "display": environment.get("SDL_VIDEODRIVER", "window"),
-        "matmul_fp32_gflops": gflops,
-        "first_frame_seconds": results.pop("first_frame") - started,
-        "peak_memory_gb": peak / 1e9,
-        f"fps_at_{REFERENCE_GFLOPS}_gflops": results["fps"] * REFERENCE_GFLOPS / gflops,
-        **results,
-    }
-
-
 if __name__ == "__main__":
     try:
-        _play(RendererChoice(sys.argv[1], parse_size(sys.argv[2]), sys.argv[3]), sys.argv[4] == "1")
+        _play(Path(sys.argv[1]), RendererChoice(sys.argv[2], parse_size(sys.argv[3]), sys.argv[4]), sys.argv[5] == "1")
     except UserError as error:
         sys.exit(str(error))

@@ -1,0 +1,1 @@
+"""`boxdream bench speed`."""

@@ -1,0 +1,35 @@
+"""Reading users' pictures."""
+
+import warnings
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from boxdream.errors import UserError
+
+FORMATS, LEAST_SIDE = ("PNG", "JPEG", "WEBP", "BMP", "GIF"), 16
+MOST_PIXELS = 120_000_000
+
+
+def read_picture(path: Path, side: int) -> Image.Image:
+    """Upright, in RGB over grey, no longer than `side`, and without the file's metadata."""
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=FORMATS) as stored:
+            if stored.width * stored.height > MOST_PIXELS:
+                raise Image.DecompressionBombError
+            stored.draft("RGB", (2 * side, 2 * side))
+            picture = ImageOps.exif_transpose(stored)
+            if picture.mode == "I;16":  # `convert` would clip it
+                picture = Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
+            picture = picture.convert("RGBA")
+    except Image.DecompressionBombError as error:
+        raise UserError(f"{path.name} has over {MOST_PIXELS // 10**6} million pixels.") from error
+    except (OSError, ValueError, SyntaxError) as error:
+        raise UserError(f"{path.name} cannot be read as a PNG, JPEG, WebP, BMP or GIF picture.") from error
+    picture.thumbnail((side, side), Image.Resampling.LANCZOS)
+    if min(picture.size) < LEAST_SIDE:
+        raise UserError(f"{path.name} is too small or too narrow.")
+    clean = Image.new("RGB", picture.size, "grey")
+    clean.paste(picture, mask=picture)
+    return clean

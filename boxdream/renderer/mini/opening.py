@@ -1,0 +1,125 @@
+"""How a run begins: from a first frame that the model imagines, or from a picture that the world gives."""
+
+import io
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+from torch import Tensor
+from torch.nn import functional as F
+
+from boxdream.errors import UserError
+from boxdream.renderer.compiler.maps import SHELTER, Surface
+from boxdream.renderer.compiler.tiles import find_tiles
+from boxdream.renderer.memory import SpatialMemory
+from boxdream.renderer.mini.denoiser import Denoiser
+from boxdream.renderer.mini.figures import Figures
+from boxdream.renderer.mini.history import History
+from boxdream.renderer.mini.inputs import Frame
+from boxdream.renderer.mini.tokens import lattice, sketch
+from boxdream.scene import FirstFrame, Scene, Setting, Size
+from boxdream.scene.rays import Grid
+from boxdream.scene.setting import PALETTES, PICTURE_SIDE, TIMES_OF_DAY
+
+LEAST_SHARE = 0.05  # of a picture, for a kind of surface to be judged by it
+FITTINGS = 3  # rounds in which the marks are brought nearer to a given picture
+SLACK = 0.04  # a difference up to this is the painter's own error, and is not remembered
+
+
+class Opening(NamedTuple):
+    setting: tuple[int, int]  # indexes into TIMES_OF_DAY and PALETTES
+    history: History
+    wash: Tensor | None = None  # [surfaces, 4]: added to the marks of all the sky, the ground or the walls
+
+
+def _allowed(setting: Setting) -> list[tuple[int, int]]:
+    times, palettes = (
+        [names.index(chosen)] if chosen else range(len(names))
+        for names, chosen in ((TIMES_OF_DAY, setting.time_of_day), (PALETTES, setting.palette))
+    )
+    return list(product(times, palettes))
+
+
+def _usual(denoiser: Denoiser, frame: Frame, figures: Figures, setting: tuple[int, int]) -> Tensor:
+    (style,), (local,) = denoiser.model.transformer.usual_context(frame.tensor(np.array([setting])), 1)
+    return denoiser.paint(frame, None, figures, style, local[0])
+
+
+def _history(denoiser: Denoiser, frame: Frame, colors: Tensor, usual: Tensor) -> History:
+    history = History(denoiser.model.transformer)
+    history.begin(sketch(frame), *(rgb.view(*frame.maps.grid.shape, 3) * 2 - 1 for rgb in (colors, usual)))
+    return history
+
+
+def imagine(denoiser: Denoiser, scene: Scene, size: Size, seed: int) -> Opening:
+    """The seed picks what the world leaves open. A world that names both gets them as they usually are."""
+    drawn, allowed = np.array([seed % len(TIMES_OF_DAY), seed % len(PALETTES)]), _allowed(scene.setting)
+    setting = max(allowed, key=lambda pair: (drawn == pair).sum())  # so any twenty seeds in a row all differ
+    frame = denoiser.compile(scene, lattice(size))
+    steps, first = 1 if len(allowed) == 1 else denoiser.sampler.first_steps, sketch(frame)
+    (style,), (local,) = denoiser.denoise([(scene, first)], size, setting, [], steps)
+    figures = denoiser.model.find_figures(frame)
+    colors = denoiser.paint(frame, None, figures, style, local[0])
+    return Opening(setting, _history(denoiser, frame, colors, _usual(denoiser, frame, figures, setting)))
+
+
+def adopt(denoiser: Denoiser, first: FirstFrame, wanted: Setting, memory: SpatialMemory) -> Opening:
+    """The picture becomes the anchor. Of what the painter would not have drawn by itself, the broad colours reach
+    the whole world, and the rest goes into the spatial memory.
+    """
+    rgb, scene = decode(first.picture), Scene(first.camera, first.boxes)
+    size = Size(*rgb.shape[1::-1])
+    frame, sparse = (denoiser.compile(scene, grid) for grid in (Grid.full(size), lattice(size)))
+    given, figures = frame.tensor(rgb.reshape(-1, 3) / 255), denoiser.model.find_figures(sparse)
+    colors = given[sparse.maps.grid.pixels.ravel()]
+    usuals = {setting: _usual(denoiser, sparse, figures, setting) for setting in _allowed(wanted)}
+    setting = min(usuals, key=lambda setting: _unlikeness(sparse, usuals[setting] - colors))
+    history = _history(denoiser, sparse, colors, usuals[setting])
+    memories = history.memories(scene.time)
+    (style,), (local,) = denoiser.denoise([(scene, sketch(sparse))], size, setting, memories, 1)
+
+    figures, surface = denoiser.model.find_figures(frame), frame.tensor(frame.maps.surface)
+    wash, marks, lasting = given.new_zeros(len(Surface), 4), given.new_zeros(len(given), 4), _lasting(frame)
+
+    def missing() -> Tensor:
+        return given - denoiser.paint(frame, marks + wash[surface], figures, style, local[0])
+
+    for _ in range(FITTINGS):
+        left = missing()
+        for kind in (Surface.SKY, Surface.GROUND, Surface.WALL):
+            if (shown := lasting & (surface == kind)).float().mean() > LEAST_SHARE:
+                wash[kind, :3] += F.softshrink(left[shown].median(dim=0).values, SLACK)
+    worth = _broad(missing().abs().amax(dim=1).view(1, *rgb.shape[:2])).flatten() * lasting
+    for _ in range(FITTINGS):
+        marks[:, :3] += missing() * worth[:, None]
+    memory.lift(frame.maps, find_tiles(frame.maps), marks.cpu().numpy())
+    return Opening(setting, history, wash)
+
+
+def decode(png: bytes) -> np.ndarray:
+    try:
+        with Image.open(io.BytesIO(png), formats=["PNG"]) as picture:
+            if max(picture.size) <= PICTURE_SIDE:
+                return np.asarray(picture.convert("RGB"))
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        pass
+    raise UserError("The world's first frame is damaged.")
+
+
+def _unlikeness(frame: Frame, error: Tensor) -> float:
+    """The light varies inside a setting, so an even tint counts for little."""
+    kinds = frame.tensor(np.where(frame.maps.layers[0] < 0, frame.maps.surface, len(Surface)))
+    weights = kinds.bincount()[kinds].float().rsqrt()[:, None]  # a strip of ground says more than yet more sky
+    return float(((error - 0.7 * error.median(dim=0).values).abs() * weights).sum())
+
+
+def _lasting(frame: Frame) -> Tensor:
+    """[pixels]: what is neither a figure nor its shadow, which will move on."""
+    passing = (frame.maps.layers[0] >= 0) | frame.maps.scenery[SHELTER][1:4].any(axis=0)
+    return F.max_pool2d(frame.tensor(passing).view(1, *frame.maps.grid.shape), 3, 1, 1).flatten() == 0
+
+
+def _broad(difference: Tensor) -> Tensor:
+    """0 to 1. A thin or faint difference is only the painter missing an edge."""
+    return (F.max_pool2d(-F.max_pool2d(-difference, 3, 1, 1), 5, 1, 2) / SLACK - 1).clamp(0, 1)

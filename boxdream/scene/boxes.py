@@ -1,0 +1,32 @@
+"""An entity as a renderer sees it."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+Vec3 = tuple[float, float, float]
+SLOTS = 32  # identities; entities past this many share them
+
+
+class Pose(IntEnum):
+    """The visible part of an entity's state."""
+
+    REST = 0
+    ATTACK = 1
+    DEAD = 2
+    OPEN = 3
+
+
+class Box(NamedTuple):
+    """One entity, as a renderer needs to know it."""
+
+    id: int
+    look: str
+    position: Vec3  # the centre of the footprint, at the bottom
+    size: Vec3  # width, depth and height; for the dead, as they stood
+    yaw: float = 0.0
+    color: Vec3 | None = None  # 0 to 1; None takes the look's own
+    pose: Pose = Pose.REST
+    progress: float = 0.0  # how far into the pose, 0 to 1
+    gait: float = 0.0  # the phase of the walk, in cycles
+    velocity: Vec3 = (0.0, 0.0, 0.0)
+    slot: int = 0  # identity: fixed while the entity lives
