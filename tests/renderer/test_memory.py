@@ -61,6 +61,11 @@ def test_a_tile_holds_its_pixels_and_only_a_roomy_top_is_a_bay(width, depth, hei
     assert np.allclose(bays[:, 2], height, atol=1e-3) and (height > 1.9 or not len(bays))
 
 
+def test_a_wall_that_rises_keeps_its_tiles():
+    low, high = (look(replace(VIEW, boxes=(WALL._replace(size=(5, 1, height)),)))[1] for height in (2.5, 2.6))
+    assert set(low.names[low.sites == Site.BAY]) == set(high.names[high.sites == Site.BAY]) != set()
+
+
 def test_what_a_wall_showed_moves_with_it_and_goes_with_it():
     memory = remembering()
     maps, known, places = recalled(memory, replace(VIEW, boxes=(WALL._replace(position=(1.5, 6, 0)),)))
@@ -68,7 +73,7 @@ def test_what_a_wall_showed_moves_with_it_and_goes_with_it():
     assert wall.sum() > 1000 and np.abs(points(maps) - places - (1.5, 0, 0))[wall].mean() < 0.05
 
     hidden = look(VIEW)[0].surface == Surface.WALL
-    for boxes in ((), (WALL._replace(id=2),), (WALL._replace(size=(5, 1, 4)),), (WALL._replace(look="box"),)):
+    for boxes in ((), (WALL._replace(id=2),), (WALL._replace(look="box"),)):
         assert (memory.read(look(replace(VIEW, boxes=boxes))[1])[hidden, 3] > 0.5).mean() < 0.02
 
 

@@ -74,7 +74,7 @@ def test_a_chunk_sees_its_own_later_frame_but_no_later_chunk(mini):
 @pytest.mark.parametrize("style", [("noon", "meadow"), ("sunset", "desert"), ("night", "town")])
 def test_light_and_materials_come_from_the_first_frame(mini, style):
     last = frames(mini, SCENES, first=truth(SCENES[0], *style))[-1]
-    assert gap(last, truth(SCENES[-1], *style)) < 12 < gap(last, truth(SCENES[-1], "mist", "snow")) / 2
+    assert gap(last, truth(SCENES[-1], *style)) < 10 < gap(last, truth(SCENES[-1], "mist", "snow")) / 2
 
 
 def test_a_world_chooses_its_setting_whatever_the_seed_and_can_change_it(mini):

@@ -47,7 +47,7 @@ def test_the_judge_passes_the_stage_and_fails_the_controls(trials):
 
 def test_only_the_strict_score_notices_forgetting_or_a_body_out_of_place(trials):
     forgetful = scored(trials, lambda trial, frame: trial.staged(lambda box: box, frame * (frame < FIGHT_FRAMES)))
-    assert forgetful["state"] == 1 and forgetful["strict"] == 0
+    assert forgetful["state"] == 1 and forgetful["deaths"] == forgetful["doors"] == 0 and forgetful["keys"] < 0.7
     moved = scored(trials, spoiled(lambda b: b._replace(position=(0, -3, 0)) if b.pose == Pose.DEAD else b))
     assert moved["state"] == 1 and moved["deaths"] == 0
 

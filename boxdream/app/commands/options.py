@@ -9,7 +9,7 @@ World = Annotated[str, Argument(help="A shipped world's name, or the path of a .
 RecordingPath = Annotated[Path, Argument(help="A file made with --record.")]
 InputsFile = Annotated[Path | None, Option("--inputs", metavar="FILE", help="Play the steps in this file.")]
 Record = Annotated[Path | None, Option("--record", metavar="FILE", help="Write a recording as play goes on.")]
-Seed = Annotated[int, Option("--seed", help="Seeds the rules, and the hour and materials that the model imagines.")]
+Seed = Annotated[int, Option("--seed", help="Seeds the rules, and the scenery that the model imagines.")]
 ViewSeed = Annotated[int | None, Option("--seed", help="By default a recording's own seed, or 0.")]
 Renderer = Annotated[str, Option("--renderer", help="mini, boxes, or a checkpoint's folder.")]
 PictureSize = Annotated[str, Option("--size", metavar="WxH", help="The picture's size in pixels.")]

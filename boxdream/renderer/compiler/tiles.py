@@ -1,6 +1,6 @@
 """Where on the scenery a pixel lies, in terms that outlast the view: a square tile, and a place in it.
 
-A wall's tiles are laid out from the middle of each face's top edge, and named after the entity and its size. So
+A wall's tiles are laid out from the middle of each face's top edge, and named after the entity. So
 they go where the wall goes. The ground's are fixed in the world, and the sky's lie on a cube around the eye.
 Plain boxes and figures have none.
 """
@@ -12,7 +12,6 @@ import numpy as np
 
 from boxdream.renderer.compiler.maps import DEPTH, FOOTPRINT, ControlMaps, Surface
 from boxdream.scene import Vec3
-from boxdream.scene.drawn import Drawn
 from boxdream.scene.rays import (
     GROUND,
     SKY,
@@ -53,11 +52,6 @@ class Tiling(NamedTuple):
     spots: np.ndarray
 
 
-def box_names(drawn: Drawn) -> np.ndarray:
-    """A number for each box that lasts while it keeps its size."""
-    return (drawn.id * 1000003 + np.rint(drawn.half * 200).astype(np.int64) @ [7368787, 2750159, 15485863]) * 8
-
-
 @inline
 def _name(surface: int, column: int, row: int) -> int:
     return (surface * 0x2545F4914F6CDD1D + column) * 0x369DEA0F31A53F85 + row * 0x27BB2EE687B0B0FD
@@ -77,7 +71,7 @@ def on_ground(point: Vec3) -> tuple[int, float, float]:
 
 @inline
 def on_wall(
-    frames: np.ndarray, halves: np.ndarray, names: np.ndarray, box: int, point: Vec3, normal: Vec3
+    frames: np.ndarray, halves: np.ndarray, ids: np.ndarray, box: int, point: Vec3, normal: Vec3
 ) -> tuple[int, float, float, int, Vec3, Vec3]:
     """As `on_ground`, then the tile's site and its two sides."""
     local, facing = point_in(frames, box, point), vector_in(frames, box, normal)
@@ -90,7 +84,7 @@ def on_wall(
     column, row = int(x), int(y)
     roomy = axis < 2 and row == 0 and high > 0.95 and abs(column + 0.5 - bays / 2) * WALL_TILE + 0.49 <= wide
     return (
-        _name(names[box] + 2 * axis + (facing[axis] > 0), column, row),
+        _name(ids[box] * 16 + 8 * roomy + 2 * axis + (facing[axis] > 0), 2 * column - int(bays), row),
         x - column,
         y - row,
         Site.BAY.value if roomy else Site.BARE.value,
@@ -108,7 +102,7 @@ def _side(axis: int) -> Vec3:
 def _find_tiles(
     frames: np.ndarray,
     halves: np.ndarray,
-    names: np.ndarray,
+    ids: np.ndarray,
     view: np.ndarray,
     xs: np.ndarray,
     ys: np.ndarray,
@@ -137,7 +131,7 @@ def _find_tiles(
                 (name, x, y), site, across, down = on_ground(point), Site.GROUND.value, _side(0), _side(1)
             else:
                 normal = float(scenery[3, pixel]), float(scenery[4, pixel]), float(scenery[5, pixel])
-                name, x, y, site, across, down = on_wall(frames, halves, names, owner, point, normal)
+                name, x, y, site, across, down = on_wall(frames, halves, ids, owner, point, normal)
                 width *= OPEN_TILE / WALL_TILE
             bucket = (name >> 40) & (_BUCKETS - 1)
             while buckets[bucket] >= 0 and out.names[buckets[bucket]] != name:
@@ -164,7 +158,7 @@ def find_tiles(maps: ControlMaps) -> Tiling:
         np.empty(pixels, np.int32),
         np.empty((4, pixels), np.float32),
     )
-    boxes, buckets = (drawn.frames(), drawn.half, box_names(drawn)), np.full(_BUCKETS, -1)
+    boxes, buckets = (drawn.frames(), drawn.half, drawn.id.copy()), np.full(_BUCKETS, -1)
     view = lens(maps.scene.camera, size)
     count = _find_tiles(*boxes, view, xs, ys, maps.surface, maps.owner, maps.scenery, buckets, out)
     return out._replace(names=out.names[:count], sites=out.sites[:count], planes=out.planes[:count])

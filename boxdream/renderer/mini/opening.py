@@ -22,6 +22,7 @@ from boxdream.scene import FirstFrame, Scene, Setting, Size
 from boxdream.scene.rays import Grid
 from boxdream.scene.setting import PALETTES, PICTURE_SIDE, TIMES_OF_DAY
 
+EVEN_TINT, CHANNEL_TINT = 0.07, 0.04  # the most that a seed tints the light, the ground or the walls
 LEAST_SHARE = 0.05  # of a picture, for a kind of surface to be judged by it
 FITTINGS = 3  # rounds in which the marks are brought nearer to a given picture
 SLACK = 0.04  # a difference up to this is the painter's own error, and is not remembered
@@ -57,11 +58,14 @@ def imagine(denoiser: Denoiser, scene: Scene, size: Size, seed: int) -> Opening:
     drawn, allowed = np.array([seed % len(TIMES_OF_DAY), seed % len(PALETTES)]), _allowed(scene.setting)
     setting = max(allowed, key=lambda pair: (drawn == pair).sum())  # so any twenty seeds in a row all differ
     frame = denoiser.compile(scene, lattice(size))
-    steps, first = 1 if len(allowed) == 1 else denoiser.sampler.first_steps, sketch(frame)
-    (style,), (local,) = denoiser.denoise([(scene, first)], size, setting, [], steps)
-    figures = denoiser.model.find_figures(frame)
-    colors = denoiser.paint(frame, None, figures, style, local[0])
-    return Opening(setting, _history(denoiser, frame, colors, _usual(denoiser, frame, figures, setting)))
+    usual = _usual(denoiser, frame, denoiser.model.find_figures(frame), setting)
+    # Sampling this frame from noise gives next to no variety, since so small a model under-reads a faint signal.
+    # So it is tinted, and the transformer finds the style that would have painted it so.
+    rng, kinds = np.random.default_rng(seed), len(Surface) + 1
+    tints = rng.uniform(-1, 1, (kinds, 1)) * EVEN_TINT + rng.uniform(-1, 1, (kinds, 3)) * CHANNEL_TINT
+    tints[[Surface.SKY, Surface.PLAIN]] = 0  # they have no paint of their own; the last tint is the light's
+    gains = 1 + (np.vstack([tints[:-1], np.zeros(3)]) + tints[-1]) * (len(allowed) > 1)
+    return Opening(setting, _history(denoiser, frame, (usual * frame.tensor(gains[_kinds(frame)])).clamp_max(1), usual))
 
 
 def adopt(denoiser: Denoiser, first: FirstFrame, wanted: Setting, memory: SpatialMemory) -> Opening:
@@ -107,9 +111,14 @@ def decode(png: bytes) -> np.ndarray:
     raise UserError("The world's first frame is damaged.")
 
 
+def _kinds(frame: Frame) -> np.ndarray:
+    """[pixels]: each one's Surface, or the number after those in a figure's box."""
+    return np.where(frame.maps.layers[0] < 0, frame.maps.surface, len(Surface))
+
+
 def _unlikeness(frame: Frame, error: Tensor) -> float:
     """The light varies inside a setting, so an even tint counts for little."""
-    kinds = frame.tensor(np.where(frame.maps.layers[0] < 0, frame.maps.surface, len(Surface)))
+    kinds = frame.tensor(_kinds(frame))
     weights = kinds.bincount()[kinds].float().rsqrt()[:, None]  # a strip of ground says more than yet more sky
     return float(((error - 0.7 * error.median(dim=0).values).abs() * weights).sum())
 

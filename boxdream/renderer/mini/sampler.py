@@ -14,8 +14,6 @@ class SamplerConfig(BaseModel):
 
     frames: int = Field(2, ge=2, le=16)  # in a chunk
     steps: int = Field(1, ge=1, le=100)
-    # With no history, one step would give the average light and paint, and the anchor would keep them.
-    first_steps: int = Field(12, ge=1, le=100)
     # (1 - sigma) / sigma after the first step and before the last. Thousands of pixels share one light, so it is
     # settled while the signal is still faint.
     least_signal: float = Field(0.05, gt=0, allow_inf_nan=False)

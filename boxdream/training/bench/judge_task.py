@@ -1,5 +1,6 @@
 """`boxdream train judge`: teach the judge from crops of the stage's frames, in the train split's fights."""
 
+import math
 from functools import cache
 from pathlib import Path
 
@@ -11,33 +12,55 @@ from torch.nn import functional as F
 
 from boxdream.renderer.choice import DEFAULT_SIZE
 from boxdream.renderer.device import mixed_precision
+from boxdream.scene import Scene
 from boxdream.scene.rays import Grid
 from boxdream.training.bench.fights import FIGHT_FRAMES, Thing, fight, sightings, thing_of
-from boxdream.training.bench.judge import STRIDE, WEIGHTS, Judge
+from boxdream.training.bench.judge import BEHIND, CROWDED, MAPS, STRIDE, WEIGHTS, Judge
 from boxdream.training.loop import Schedule, fit
 from boxdream.training.stage.style import random_style
 from boxdream.training.stage.tracer import shoot
 
-SCHEDULE = Schedule(steps=14000, warmup=100, decay=0.8, grid_rate=0.004, rate=0.004)
-FIGHTS, CROPS, BATCH, WIDTH, HEIGHT = 600, 18000, 24, 112, 96
+SCHEDULE = Schedule(steps=18000, warmup=100, decay=0.8, grid_rate=0.004, rate=0.004)
+FIGHTS, CROPS, BATCH, WIDTH, HEIGHT = 1500, 32000, 24, 96, 80
 
 _fight = cache(fight)
 
 
+def _closest_pair(scene: Scene) -> tuple[float, float, float]:
+    """How far apart the two nearest living figures are on the screen, and where."""
+    living = np.array([box.position for box in scene.boxes if thing_of(box) == Thing.LIVING])
+    xs, ys, _ = scene.camera.project(living + np.array([0, 0, 1]), DEFAULT_SIZE)
+    return min((abs(xs[i] - xs[j]), xs[i], ys[i]) for i in range(len(xs)) for j in range(i))
+
+
+def _choose(scenes: list[Scene], rng: np.random.Generator) -> tuple[Scene, np.ndarray]:
+    """A frame and a point in it: figures that overlap, which are hardest to count; the fight; or anywhere."""
+    few, size, choice = [scenes[i] for i in rng.integers(FIGHT_FRAMES, size=5)], np.array(DEFAULT_SIZE), rng.random()
+    if choice < 0.45:
+        scene = min(few, key=_closest_pair)
+        return scene, rng.normal(_closest_pair(scene)[1:], (18, 7))
+    return few[0], rng.normal(size / 2, (60, 12)) if choice < 0.8 else rng.uniform(0, size)
+
+
 @cache
 def _crop(index: int) -> tuple[np.ndarray, np.ndarray]:
-    """Its pixels, and [2 * things, rows, columns]: a bump at the middle of each thing, and what each covers."""
-    rng, size = np.random.default_rng(index), DEFAULT_SIZE
-    scene = _fight("train", index % FIGHTS)[rng.integers(FIGHT_FRAMES * rng.choice([0.8, 1.1]))]
-    left = int(np.clip(rng.normal(size.width / 2, 65) - WIDTH / 2, 0, size.width - WIDTH))
-    top = int(np.clip(rng.normal(size.height / 2, 12) - HEIGHT / 2, 0, size.height - HEIGHT))
-    grid = Grid(size, np.arange(left, left + WIDTH), np.arange(top, top + HEIGHT))
+    """Its pixels, and [maps, rows, columns]: a bump at the middle of each thing, and then what each covers."""
+    rng, sides = np.random.default_rng(index), np.array([WIDTH, HEIGHT])
+    scene, middle = _choose(_fight("train", index % FIGHTS), rng)
+    left, top = (middle - sides / 2).clip(0, DEFAULT_SIZE - sides).astype(int)
+    grid = Grid(DEFAULT_SIZE, np.arange(left, left + WIDTH), np.arange(top, top + HEIGHT))
     shot = shoot(scene, random_style(rng), grid, rays=int(rng.choice([2, 4])))
     ys, xs = np.ogrid[: HEIGHT // STRIDE, : WIDTH // STRIDE]
-    middles = np.zeros((len(Thing), ys.size, xs.size))
-    for thing, x, y, pixels in sightings(scene, shot.owner).values():
-        squared = (xs - x // STRIDE) ** 2 + ((ys - y // STRIDE) / 1.4) ** 2
-        middles[thing] = np.maximum(middles[thing], np.exp(-squared / (1.2 + pixels / 400)))
+    middles, seen, nearer = np.zeros((MAPS, ys.size, xs.size)), sightings(scene, shot.owner), np.zeros((0, 2))
+    for box in sorted(
+        (b for b in scene.boxes if b.id in seen), key=lambda b: math.dist(b.position, scene.camera.position)
+    ):
+        thing, x, y, pixels = seen[box.id]
+        squared, maps = (xs - x // STRIDE) ** 2 + ((ys - y // STRIDE) / 1.4) ** 2, [int(thing)]
+        if thing == Thing.LIVING:
+            maps += [BEHIND] * bool((np.abs(nearer - (x, y)) <= CROWDED).all(axis=1).any())
+            nearer = np.vstack([nearer, (x, y)])
+        middles[maps] = np.maximum(middles[maps], np.exp(-squared / (1.2 + pixels / 400)))
     things = np.array([*(thing_of(box) for box in scene.boxes), None, None], float)[shot.owner]
     covers = (things == np.arange(len(Thing))[:, None, None]).reshape(-1, ys.size, STRIDE, xs.size, STRIDE)
     targets = np.concatenate([middles, covers.mean(axis=(2, 4))])
@@ -57,7 +80,7 @@ class JudgeTask:
         rgb = rgb * (1 + 0.07 * torch.randn_like(rgb[:, :1, :1]))
         with mixed_precision(self.device):
             logits, covers = self.module(rgb)
-        (middles, covered), heat = targets.chunk(2, dim=1), logits.sigmoid()
+        (middles, covered), heat = targets.split(MAPS, dim=1), logits.sigmoid()
         # CenterNet's focal loss.
         hits = (1 - heat).square() * F.logsigmoid(logits)
         misses = (1 - middles) ** 4 * heat.square() * F.logsigmoid(-logits)

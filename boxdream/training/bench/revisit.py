@@ -12,7 +12,7 @@ import numpy as np
 from boxdream.renderer.base import Picture, stream
 from boxdream.renderer.compiler import compile_scene
 from boxdream.renderer.mini.stream import MiniRenderer
-from boxdream.scene import Camera, Scene, Setting, Size
+from boxdream.scene import Box, Camera, Scene, Setting, Size
 from boxdream.scene.rays import Grid
 from boxdream.scene.setting import PALETTES, TIMES_OF_DAY
 from boxdream.training.bench.common import clear_of, progress, walls_and_ground
@@ -22,6 +22,8 @@ KINDS = ("start", "midway")
 RATE, LEAD, TURN, AWAY = 6, 18, 6, 62  # frames: a second; before a view midway; for a half turn; out of sight
 RADIUS = 5.0  # metres, of the circle walked behind the view
 FRESH = 10**9  # added to the seed for the return
+# Every run is first shown this yard, far from the loop. It becomes the anchor, and so fixes the light and the paint.
+SWATCH = Scene(Camera((1000, 0, 1.6), pitch=-5), (Box(10**6, "wall", (1000, 7, 0), (3, 3, 3), 40),), -1 / RATE)
 
 
 class Loop(NamedTuple):
@@ -66,13 +68,18 @@ def _last(renderer: MiniRenderer, scenes: Sequence[Scene]) -> Picture:
     return deque(stream(renderer, scenes), maxlen=1)[0]
 
 
+def _begin(renderer: MiniRenderer, loop: Loop, seed: int) -> None:
+    renderer.reset(seed)
+    _last(renderer, [replace(SWATCH, setting=loop.out[0].setting)])
+
+
 def distances(renderer: MiniRenderer, loop: Loop, seed: int) -> tuple[float, float]:
     """From the first visit to the return, and to the same return after everything is forgotten."""
-    renderer.reset(seed)
+    _begin(renderer, loop, seed)
     (first,) = [picture for i, picture in enumerate(stream(renderer, loop.out)) if i == loop.view]
     renderer.reseed(seed + FRESH)
     returned = _last(renderer, loop.back)
-    renderer.reset(seed + FRESH)
+    _begin(renderer, loop, seed + FRESH)
     wiped = _last(renderer, loop.back)
     scored = walls_and_ground(first.maps) & walls_and_ground(returned.maps)
     near, far = (float(np.abs(picture.rgb / 255 - first.rgb / 255)[scored].mean()) for picture in (returned, wiped))

@@ -66,9 +66,12 @@ class Trial:
         for entity, (was, before, later) in self.changes.items():
             if was == Thing.LIVING:
                 into["state"].append(any(d.thing == Thing.BODY for frame in later for d in found(frame)))
-            frames = 0 if was == Thing.KEY else before, later[0], len(self.scenes) - 1
-            checks = [self._shows(found(frame), frame, entity, was) for frame in frames]
-            if checks[-1] is not None:
+            tried = range(before + 1) if was == Thing.KEY else range(before, -1, -1)  # a key's taker comes to hide it
+            before = next((frame for frame in tried[::3] if entity in self.seen(frame)), before)
+            checks = [
+                self._shows(found(frame), frame, entity, was) for frame in (before, later[0], len(self.scenes) - 1)
+            ]
+            if None not in (checks[0], checks[-1]):
                 into["strict"].append(False not in checks)
                 into[{Thing.LIVING: "deaths", Thing.KEY: "keys"}.get(was, "doors")].append(False not in checks)
 

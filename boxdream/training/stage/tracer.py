@@ -14,7 +14,7 @@ from boxdream.renderer.compiler.shelter import (
     shelter,
     sort_into_strips,
 )
-from boxdream.renderer.compiler.tiles import Site, box_names, on_ground, on_wall
+from boxdream.renderer.compiler.tiles import Site, on_ground, on_wall
 from boxdream.scene import Scene, Vec3
 from boxdream.scene.drawn import WALL_LOOK, draw
 from boxdream.scene.rays import (
@@ -77,7 +77,7 @@ class Shot(NamedTuple):
 class _Set(NamedTuple):
     frames: np.ndarray
     halves: np.ndarray
-    names: np.ndarray
+    ids: np.ndarray
     looks: np.ndarray
     axes: np.ndarray
     colors: np.ndarray
@@ -93,7 +93,7 @@ def shoot(scene: Scene, style: Style, grid: Grid, rays: int = 4, margin: float =
     counts = np.append(np.diff(table.starts), [0, 0])[drawn.look]
     starts, corners = np.append(0, np.cumsum(counts)), drawn.corners()
     posed = _pose_all(table, drawn.look, drawn.motion, starts)
-    boxes = drawn.frames(), drawn.half, box_names(drawn)
+    boxes = drawn.frames(), drawn.half, drawn.id.copy()
     things = _Set(*boxes, drawn.look, drawn.axes.reshape(-1, 9), drawn.color, drawn.painted, posed, starts)
     tiles = [bin_boxes(corners, wanted, scene.camera, grid.size) for wanted in (~drawn.is_figure, drawn.is_figure)]
     strips, view = sort_into_strips(drawn, corners, scene.camera.position), lens(scene.camera, grid.size)
@@ -206,7 +206,7 @@ def _trace(
                             drop = strips.extents[owner, 4] - point[2]
                             own = box_paint(things.colors, things.painted, owner)
                             paint = wall_color(patterns, style, u, v, footprint, drop, own)
-                            name, x, y, site, _, _ = on_wall(frames, things.halves, things.names, owner, point, normal)
+                            name, x, y, site, _, _ = on_wall(frames, things.halves, things.ids, owner, point, normal)
                             mark = marking(name ^ style.markings, site, style.palette, x, y, footprint)
                         else:
                             paint = vec(things.colors, owner, 0)
