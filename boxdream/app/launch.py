@@ -17,6 +17,7 @@ def show(
 ) -> None:
     """The mode is made once there is a display, so that a failure to open one leaves no recording behind."""
     open_display(choice.size)
+    sys.setswitchinterval(2e-4)  # the renderer needs the interpreter briefly and often, and cannot wait 5 ms each time
     window = Window(make_mode(), Pipeline(choice))
 
     def stop(*_: object) -> None:

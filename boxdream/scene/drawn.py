@@ -1,5 +1,6 @@
 """From an entity's box to the box that is drawn: it tips over in a fall and bounds the whole pose."""
 
+import struct
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,7 @@ SPIN = 100.0  # degrees a second, for pickups
 SMALLEST, LARGEST = 1e-4, 1e8
 FULL_STRIDE = 1.5  # m/s
 
+_ROW, _UNPAINTED = struct.Struct("19d"), (-1.0, -1.0, -1.0)
 _INDEX = {name: i for i, name in enumerate((*FIGURES, WALL))}
 _FULL = (-1.0, -1.0, -1.0, 1.0, 1.0, 1.0)
 _LOOKS = LOOKS.values()
@@ -65,14 +67,14 @@ def pose_bounds(look: np.ndarray, motion: np.ndarray) -> np.ndarray:
 
 
 def draw(scene: Scene) -> Drawn:
+    pack, index = _ROW.pack, _INDEX.get  # numpy is slow to read so many tuples
     rows = [
-        (
-            *(b.position + b.size + b.velocity + (b.color or (-1.0, -1.0, -1.0))),
-            *(b.yaw, b.progress, b.gait, _INDEX.get(b.look, PLAIN_LOOK), int(b.pose), b.slot, b.id),
+        pack(
+            *at, *size, *velocity, *(color or _UNPAINTED), yaw, progress, gait, index(look, PLAIN_LOOK), pose, slot, id_
         )
-        for b in scene.boxes
+        for id_, look, at, size, yaw, color, pose, progress, gait, velocity, slot in scene.boxes
     ]
-    table = np.array(rows, dtype=np.float64).reshape(-1, 19)
+    table = np.frombuffer(bytearray().join(rows)).reshape(-1, 19)
     # The ray kernels check no bounds, so nothing reaches them that could turn into a wild index.
     camera = scene.camera
     numbers = np.append(table, [*camera.position, camera.yaw, camera.pitch, camera.roll, scene.time])

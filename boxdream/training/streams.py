@@ -82,4 +82,4 @@ def true_figures(frame: Frame) -> Figures:
     boxes = fragments.box[order]
     found = probe(figures(), drawn.look[boxes], drawn.motion[boxes], fragments.rays[order].astype(np.float64))
     live = found[:, 0] > 0
-    return place_figures(frame, order[live], found[live, :11])
+    return place_figures(frame, [(order[live], found[live, :11].astype(np.float32))])

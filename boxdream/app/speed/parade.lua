@@ -1,4 +1,4 @@
--- 1,000 solid, scripted walkers. Fifty mill about in front of the player, from 5 to 23 m off. The rest are behind.
+-- 1,000 solid, scripted walkers. 52 mill about in front of the player, so that 50 or more show. The rest are behind.
 kind "hero" { look = "person", player = true }
 kind "walker" {
   solid = true,
@@ -19,11 +19,11 @@ end
 
 function start()
   spawn "hero"
-  for i = 0, 49 do
-    local depth = 6 + 16 * i / 49
-    walker(((i * 0.618) % 1 * 2 - 1) * (depth * 0.7 - 1.5), depth)
+  for i = 0, 51 do
+    local depth = 6 + 16 * i / 51
+    walker(((i * 0.618) % 1 * 2 - 1) * (depth * 0.78 - 1.6), depth)
   end
-  for i = 0, 949 do
+  for i = 0, 947 do
     walker(i % 38 * 2.5 - 47, -5 - i // 38 * 2.5)
   end
 end

@@ -52,7 +52,8 @@ def compile_scene(scene: Scene, grid: Grid, depth: np.ndarray | None = None) -> 
     cells = cells[np.argsort(drawn.look.astype(np.int16)[layers.ravel()[cells]], kind="stable")]
     box, (layer, pixel) = layers.ravel()[cells].astype(np.int64), np.divmod(cells, layers.shape[1])
     row, column = np.divmod(pixel, len(xs))
-    described = describe_fragments(frames, strips, view, xs[column], ys[row], box, np.cbrt(drawn.half.prod(axis=1)))
+    walls = sort_into_strips(drawn, corners, camera.position, figures=False)  # a fragment needs only the skyline
+    described = describe_fragments(frames, walls, view, xs[column], ys[row], box, np.cbrt(drawn.half.prod(axis=1)))
     fragments = Fragments(pixel, layer, box, *described)
     return ControlMaps(
         scene, drawn, grid, surface, owner, scenery, layers, fragments, edges, _headings(drawn.velocity, camera)

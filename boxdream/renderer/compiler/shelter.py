@@ -31,7 +31,7 @@ class Strips(NamedTuple):
     first: float  # where strip 0 starts
 
 
-def sort_into_strips(drawn: Drawn, corners: np.ndarray, eye: Vec3) -> Strips:
+def sort_into_strips(drawn: Drawn, corners: np.ndarray, eye: Vec3, figures: bool = True) -> Strips:
     across, ahead = corners @ ACROSS, corners @ BEARING
     limits = [across.min(axis=1), across.max(axis=1), ahead.min(axis=1), ahead.max(axis=1)]
     extents = np.stack([*limits, corners[:, :, 2].max(axis=1), drawn.is_figure], axis=1)
@@ -39,6 +39,7 @@ def sort_into_strips(drawn: Drawn, corners: np.ndarray, eye: Vec3) -> Strips:
     spans = np.zeros((len(corners), 4), np.int64)
     spans[:, 0] = ((extents[:, 0] - NEARBY - first) // STRIP).clip(0, STRIPS)
     spans[:, 1] = ((extents[:, 1] + NEARBY - first) // STRIP).clip(-1, STRIPS - 1)
+    spans[drawn.is_figure & (not figures), 1] = -1
     starts, boxes = fill_bins(spans, STRIPS, 1)
     return Strips(starts, boxes, extents, first)
 

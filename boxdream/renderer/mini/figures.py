@@ -1,5 +1,6 @@
 """From what the light fields found to what the painter lights: each figure's share of a pixel, and its surface."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,10 @@ from boxdream.scene.rays import NEAR, along, dot, kernel, scaled, vec
 CONTACT = 0.05  # metres of error allowed in a figure's depth where it touches the scenery
 UNSEEN = 0.002  # a smaller share of a pixel than this is not painted
 
+# Some fragments' indexes, and [n, 11]: the opacity, distance, normal, colour, tint, gloss and glow found on them.
+Hits = tuple[np.ndarray, np.ndarray]
+_NONE = np.zeros(0, np.int64), np.zeros((0, 11), np.float32)
+
 
 class Figures(NamedTuple):
     pixel: Tensor  # [n]
@@ -22,12 +27,11 @@ class Figures(NamedTuple):
     clear: Tensor  # [pixels, 1]: the share that is left to the scenery
 
 
-def place_figures(frame: Frame, live: np.ndarray, found: np.ndarray) -> Figures:
-    """For the fragments `live`, `found` is [n, 11]: opacity, distance, normal, colour, tint, gloss and glow."""
+def place_figures(frame: Frame, hits: Iterable[Hits]) -> Figures:
     maps, camera = frame.maps, frame.maps.scene.camera
     boxes = np.hstack([maps.drawn.axes.reshape(-1, 9), maps.drawn.color])
     view = tuple(camera.axes()[2]), float(camera.position[2])
-    found = np.ascontiguousarray(found, np.float32)
+    live, found = map(np.concatenate, zip(_NONE, *hits, strict=True))
     return Figures(*map(frame.tensor, _place(maps.fragments, maps.scenery, boxes, *view, live, found)))
 
 

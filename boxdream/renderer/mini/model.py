@@ -1,17 +1,22 @@
 """The networks of `mini`, together."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import cast
+
 import numpy as np
-import torch
 from pydantic import BaseModel, ConfigDict, field_validator
 from torch import nn
 
 from boxdream.renderer.mini.field import FieldConfig, LightField
-from boxdream.renderer.mini.figures import Figures, place_figures
+from boxdream.renderer.mini.figures import Figures, Hits, place_figures
 from boxdream.renderer.mini.inputs import Frame
 from boxdream.renderer.mini.marker import Marker
 from boxdream.renderer.mini.painter import Painter
 from boxdream.renderer.mini.transformer import Transformer, TransformerConfig
 from boxdream.scene.drawn import FIGURES
+
+JOB = 8192  # fragments
 
 
 class MiniConfig(BaseModel):
@@ -34,15 +39,21 @@ class Mini(nn.Module):
         self.fields = nn.ModuleDict({look: LightField(field) for look, field in config.fields.items()})
         self.transformer, self.painter, self.marker = Transformer(config.transformer), Painter(), Marker()
 
-    def find_figures(self, frame: Frame) -> Figures:
-        """Run each look's light field on that look's fragments."""
+    def searches(self, frame: Frame) -> list[Callable[[], Hits]]:
+        """Jobs that each run one look's light field on some of its fragments. They can run side by side."""
         fragments, drawn = frame.maps.fragments, frame.maps.drawn
-        rays, motion = frame.tensor(fragments.rays), frame.tensor(drawn.motion.astype(np.float32)[fragments.box])
+
+        def search(field: LightField, part: slice) -> Hits:
+            live, found = field.hits(*map(frame.tensor, (fragments.rays[part], drawn.motion[fragments.box[part]])))
+            return live.cpu().numpy() + part.start, found.cpu().numpy()
+
         starts = np.searchsorted(drawn.look[fragments.box], np.arange(len(FIGURES) + 1)).tolist()
-        hits = [(rays.new_zeros(0, dtype=torch.int64), rays.new_zeros(0, 11))]
-        for field, start, end in zip(self.fields.values(), starts, starts[1:], strict=False):
-            assert isinstance(field, LightField)
-            if end > start:
-                live, found = field.hits(rays[start:end], motion[start:end])
-                hits.append((live + start, found))
-        return place_figures(frame, *(torch.cat(parts).cpu().numpy() for parts in zip(*hits, strict=True)))
+        most = JOB if frame.description.is_cpu else starts[-1] + 1
+        return [
+            partial(search, cast(LightField, field), slice(first, min(first + most, end)))
+            for field, start, end in zip(self.fields.values(), starts, starts[1:], strict=False)
+            for first in range(start, end, most)
+        ]
+
+    def find_figures(self, frame: Frame) -> Figures:
+        return place_figures(frame, [search() for search in self.searches(frame)])

@@ -18,7 +18,7 @@ from boxdream.renderer.device import choose_device, mixed_precision
 from boxdream.renderer.memory import SpatialMemory
 from boxdream.renderer.mini.checkpoint import SHIPPED, load_checkpoint
 from boxdream.renderer.mini.denoiser import Denoiser
-from boxdream.renderer.mini.figures import Figures
+from boxdream.renderer.mini.figures import Hits, place_figures
 from boxdream.renderer.mini.inputs import Frame
 from boxdream.renderer.mini.markings import Markings
 from boxdream.renderer.mini.opening import adopt, imagine
@@ -59,7 +59,7 @@ class MiniRenderer:
         frames, tilings = zip(*(job.result() for job in compiling), strict=True)
         planning = self._start("denoise", self._plan, frames)
         recalling = self._start("memory", self._recall, frames, tilings)
-        finding = [self._start("figures", self.denoiser.model.find_figures, frame) for frame in frames]
+        finding = [[self._start("figures", job) for job in self.denoiser.model.searches(frame)] for frame in frames]
         painting = [
             self._pool.submit(self._finish, frames, i, finding[i], planning, recalling) for i in range(len(chunk))
         ]
@@ -113,12 +113,13 @@ class MiniRenderer:
         self,
         frames: Sequence[Frame],
         index: int,
-        figures: Future[Figures],
+        finding: list[Future[Hits]],
         plans: Future[list[Plan]],
         marks: Future[list[Tensor]],
     ) -> Picture:
         frame, (drawing, style, local) = frames[index], plans.result()[index]
-        colors = self._run("paint", self.denoiser.paint, frame, marks.result()[index], figures.result(), style, local)
+        figures = self._run("figures", place_figures, frame, [job.result() for job in finding])
+        colors = self._run("paint", self.denoiser.paint, frame, marks.result()[index], figures, style, local)
         if frame is frames[-1]:
             self._run("history", self.opening.history.add, drawing, colors[lattice(self.size).pixels] * 2 - 1)
         rgb = (colors * 255 + 0.5).to(torch.uint8).contiguous().cpu().numpy()
