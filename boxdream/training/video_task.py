@@ -29,7 +29,7 @@ SIGNALS = (0.03, 3.0)  # the range of (1 - sigma) / sigma; the light and the pai
 class VideoPhase(Schedule):
     batch: int = Field(4, ge=1)
     frames: int = Field(2, ge=2)
-    from_nothing: float = Field(0.2, ge=0, le=1)  # streams whose first chunk has no history, as in play
+    from_nothing: float = Field(0.2, ge=0, le=1)  # streams whose first chunk has no history
     pure_noise: float = Field(0.92, ge=0, le=1)  # chunks with history that start from sigma 1
     own_history: float = Field(0.6, ge=0, le=1)  # second chunks that follow the model's own first
     dropped: float = Field(0.2, ge=0, lt=1)  # frames of history that are hidden

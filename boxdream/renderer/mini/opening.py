@@ -23,6 +23,7 @@ from boxdream.scene.rays import Grid
 from boxdream.scene.setting import PALETTES, PICTURE_SIDE, TIMES_OF_DAY
 
 EVEN_TINT, CHANNEL_TINT = 0.07, 0.04  # the most that a seed tints the light, the ground or the walls
+IN_SHADE = 0.3  # the shelter map's value for a ray that grazes a figure
 LEAST_SHARE = 0.05  # of a picture, for a kind of surface to be judged by it
 FITTINGS = 3  # rounds in which the marks are brought nearer to a given picture
 SLACK = 0.04  # a difference up to this is the painter's own error, and is not remembered
@@ -125,7 +126,7 @@ def _unlikeness(frame: Frame, error: Tensor) -> float:
 
 def _lasting(frame: Frame) -> Tensor:
     """[pixels]: what is neither a figure nor its shadow, which will move on."""
-    passing = (frame.maps.layers[0] >= 0) | frame.maps.scenery[SHELTER][1:4].any(axis=0)
+    passing = (frame.maps.layers[0] >= 0) | (frame.maps.scenery[SHELTER][1:4].max(axis=0) > IN_SHADE)
     return F.max_pool2d(frame.tensor(passing).view(1, *frame.maps.grid.shape), 3, 1, 1).flatten() == 0
 
 
