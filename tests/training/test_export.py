@@ -56,7 +56,7 @@ def test_version_1_clips_open_and_newer_ones_say_so():
         1,
     )
     Path("clip.json").write_text('{"version": 2}')
-    with pytest.raises(UserError, match="newer"):
+    with pytest.raises(UserError, match="version 2 clip.*Upgrade"):
         read_clip(Path())
 
 

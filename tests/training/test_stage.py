@@ -10,7 +10,7 @@ from boxdream.scene.rays import Grid
 from boxdream.training.stage.clips import make_clip
 from boxdream.training.stage.style import DAYLIGHTS, random_style
 from boxdream.training.stage.tracer import shoot
-from boxdream.training.streams import true_hits
+from boxdream.training.streams import true_figures
 
 GRID, STYLE = Grid.full(Size(96, 64)), random_style(np.random.default_rng(0), "noon", "meadow")
 
@@ -53,17 +53,17 @@ def test_single_rays_agree_with_whole_frames():
     """The light fields learn from the first, and are scored against the second."""
     import torch
 
-    from boxdream.renderer.mini.inputs import frame_inputs
+    from boxdream.renderer.mini.inputs import FAR_HAZE, RAY, frame_inputs
 
     scene = Scene(
         Camera((0, 0, 1.6)), (Box(1, "soldier", (0.3, 2.5, 0.3), (0.9, 0.6, 2), 140, gait=0.2, velocity=(0, 2, 0)),)
     )
     maps, shot = compile_scene(scene, GRID), shoot(scene, STYLE, GRID, rays=1)
-    rows, found = (values.numpy() for values in true_hits(frame_inputs(maps, torch.device("cpu"))))
-    inside = (found[:, 0] == 1) & (shot.owner.ravel()[maps.fragments.pixel[rows]] == 0)
-    depth = (found[:, 1] - maps.fragments.rays[rows, 6]) * maps.fragments.scale[rows]
-    assert found[:, 0].sum() == pytest.approx((shot.owner == 0).sum(), rel=0.05)
-    assert np.median(np.abs(depth - shot.depth.ravel()[maps.fragments.pixel[rows]])[inside]) < 0.01
+    pixel, share, description, *_ = (values.numpy() for values in true_figures(frame_inputs(maps, torch.device("cpu"))))
+    inside = (share[:, 0] == 1) & (shot.owner.ravel()[pixel] == 0)
+    depth = -80 * np.log(1 - description[:, FAR_HAZE] / 2) * description[:, RAY + 1]
+    assert share.sum() == pytest.approx((shot.owner == 0).sum(), rel=0.05)
+    assert np.median(np.abs(depth - shot.depth.ravel()[pixel])[inside]) < 0.01
 
 
 def test_figures_cast_shadows_and_each_hour_has_its_own_light():

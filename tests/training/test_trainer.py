@@ -4,14 +4,12 @@ import subprocess
 from pathlib import Path
 
 import pytest
-import torch
 from helpers import BOXDREAM, eventually, fails, succeeds
 
 from boxdream.errors import UserError
 from boxdream.renderer.mini.checkpoint import SHIPPED, load_checkpoint
 from boxdream.training.config import SHIPPED as RECIPES
 from boxdream.training.config import load_config
-from boxdream.training.trainer import train
 
 TINY = """save_seconds = 0
 markings = { steps = 2, tiles = 2, warmup = 1 }
@@ -65,13 +63,12 @@ def test_a_killed_run_resumes_to_the_same_weights_and_they_play():
 def test_fine_tuning_changes_only_its_own_phase_and_the_ablation_silences_the_transformer():
     recipe = (RECIPES / "mini.toml").read_text().replace("seed = 0", 'start_from = "mini"')
     Path("tune.toml").write_text(recipe[: recipe.index("[video]")] + "[video]\nsteps = 1\ntransformer = false")
-    tuned = train(load_config("tune.toml"), Path("tune"), torch.device("cpu"), ["video"])
-    before, after = (load_checkpoint(folder)[0].state_dict() for folder in (SHIPPED, tuned))
+    succeeds("train", "tune.toml", "-o", "tune", "--phase", "video")
+    before, after = (load_checkpoint(folder)[0].state_dict() for folder in (SHIPPED, Path("tune/checkpoint")))
     assert {name.split(".")[0] for name in before if not before[name].equal(after[name])} == {"painter", "transformer"}
     assert not after["transformer.local.weight"].any()
     Path("tiny.toml").write_text('start_from = "mini"\n' + TINY)
-    with pytest.raises(UserError, match="another model"):
-        train(load_config("tiny.toml"), Path("tiny"), torch.device("cpu"))
+    assert "another model" in fails("train", "tiny.toml")
 
 
 @pytest.mark.parametrize(
