@@ -1,6 +1,6 @@
 """From controls and noise to colours: the sampler's steps through the transformer, and the painter."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import torch
 from torch import Tensor
@@ -56,12 +56,15 @@ class Denoiser:
         sigmas = self.sampler.sigmas(steps)
         return attend(descend(predict, noise, sigmas), sigmas[-1])
 
-    def paint(self, frame: Frame, marks: Tensor | None, figures: Figures, style: Tensor, local: Tensor) -> Tensor:
-        """[pixels, 3], from 0 to 1."""
+    def scenery(self, frame: Frame, marks: Tensor | None, style: Tensor, local: Tensor) -> Callable[[Figures], Tensor]:
+        """Paint all but the figures. What it returns adds them, and gives [pixels, 3], from 0 to 1."""
         brush = self.model.painter.brush(style)
         marks = frame.paint.new_zeros(len(frame.paint), 4) if marks is None else marks
         if marks.is_cpu:
-            scenery = paint_scenery_fused(frame, self._atlas, marks, brush, local)
+            colors = paint_scenery_fused(frame, self._atlas, marks, brush, local)
         else:
-            scenery = paint_scenery(frame, read_atlas(self._atlas, atlas_spots(frame.maps)), marks, brush, local)
-        return finish(scenery, frame, figures, brush, local).clamp_(0, 1)
+            colors = paint_scenery(frame, read_atlas(self._atlas, atlas_spots(frame.maps)), marks, brush, local)
+        return lambda figures: finish(colors, frame, figures, brush, local).clamp_(0, 1)
+
+    def paint(self, frame: Frame, marks: Tensor | None, figures: Figures, style: Tensor, local: Tensor) -> Tensor:
+        return self.scenery(frame, marks, style, local)(figures)

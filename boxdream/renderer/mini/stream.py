@@ -6,6 +6,7 @@ worked on side by side instead, and their figures are found while the transforme
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -18,7 +19,7 @@ from boxdream.renderer.device import choose_device, mixed_precision
 from boxdream.renderer.memory import SpatialMemory
 from boxdream.renderer.mini.checkpoint import SHIPPED, load_checkpoint
 from boxdream.renderer.mini.denoiser import Denoiser
-from boxdream.renderer.mini.figures import Hits, place_figures
+from boxdream.renderer.mini.figures import Figures, Hits, place_figures
 from boxdream.renderer.mini.inputs import Frame
 from boxdream.renderer.mini.markings import Markings
 from boxdream.renderer.mini.opening import adopt, imagine
@@ -29,6 +30,7 @@ from boxdream.stopwatch import Stopwatch
 
 T = TypeVar("T")
 Plan = tuple[Sketch, Tensor, Tensor]  # a frame's sketch, its style and its local context
+Painted = Callable[[Figures], Tensor]  # scenery that waits for its figures
 FOLLOW = 0.05  # of the way to the transformer's style, each frame: a step at each chunk would show as flicker
 
 
@@ -59,11 +61,22 @@ class MiniRenderer:
         frames, tilings = zip(*(job.result() for job in compiling), strict=True)
         planning = self._start("denoise", self._plan, frames)
         recalling = self._start("memory", self._recall, frames, tilings)
-        finding = [[self._start("figures", job) for job in self.denoiser.model.searches(frame)] for frame in frames]
-        painting = [
-            self._pool.submit(self._finish, frames, i, finding[i], planning, recalling) for i in range(len(chunk))
-        ]
-        yield from (job.result() for job in painting)
+
+        def paint(index: int) -> Painted:
+            (_, style, local), marks = planning.result()[index], recalling.result()[index]
+            return self._run("paint", self.denoiser.scenery, frames[index], marks, style, local)
+
+        # Jobs start in this order. A frame is finished as early as can be, once there is other work to fill its waits.
+        finishing: list[Future[Picture]] = []
+        waiting: list[Callable[[], Picture]] = []
+        for index, frame in enumerate(frames):
+            searches = self.denoiser.model.searches(frame)
+            finding = [self._start("figures", job) for job in searches[: 1 if index else None]]
+            painting = self._pool.submit(paint, index)
+            finishing += map(self._pool.submit, waiting)
+            finding += [self._start("figures", job) for job in searches[len(finding) :]]
+            waiting = [partial(self._finish, frame, finding, painting, planning if frame is frames[-1] else None)]
+        yield from (job.result() for job in [*finishing, *map(self._pool.submit, waiting)])
 
     def _run(self, stage: str, job: Callable[..., T], *arguments: object) -> T:
         with self.stopwatch(stage), torch.inference_mode(), mixed_precision(self.denoiser.device):
@@ -110,17 +123,12 @@ class MiniRenderer:
         return plans
 
     def _finish(
-        self,
-        frames: Sequence[Frame],
-        index: int,
-        finding: list[Future[Hits]],
-        plans: Future[list[Plan]],
-        marks: Future[list[Tensor]],
+        self, frame: Frame, finding: list[Future[Hits]], painting: Future[Painted], last_of: Future[list[Plan]] | None
     ) -> Picture:
-        frame, (drawing, style, local) = frames[index], plans.result()[index]
         figures = self._run("figures", place_figures, frame, [job.result() for job in finding])
-        colors = self._run("paint", self.denoiser.paint, frame, marks.result()[index], figures, style, local)
-        if frame is frames[-1]:
-            self._run("history", self.opening.history.add, drawing, colors[lattice(self.size).pixels] * 2 - 1)
+        colors = self._run("paint", painting.result(), figures)
+        if last_of:
+            cells = colors[lattice(self.size).pixels] * 2 - 1
+            self._run("history", self.opening.history.add, last_of.result()[-1][0], cells)
         rgb = (colors * 255 + 0.5).to(torch.uint8).contiguous().cpu().numpy()
         return Picture(rgb.reshape(*frame.maps.grid.shape, 3), frame.maps)
