@@ -1,5 +1,6 @@
 """Opening the window for a mode, and closing everything in order."""
 
+import gc
 import os
 import signal
 import sys
@@ -18,6 +19,7 @@ def show(
     """The mode is made once there is a display, so that a failure to open one leaves no recording behind."""
     open_display(choice.size)
     sys.setswitchinterval(2e-4)  # the renderer needs the interpreter briefly and often, and cannot wait 5 ms each time
+    gc.set_threshold(50_000)  # a crowd makes a thousand boxes a tick, and the default would collect after each
     window = Window(make_mode(), Pipeline(choice))
 
     def stop(*_: object) -> None:

@@ -41,31 +41,24 @@ class Entity:
     slot: int = 0
 
     def box(self, tick: int) -> Box:
-        pose, progress = self.pose, min((tick - self.since) / POSE_TICKS, 1.0)
-        if pose == Pose.ATTACK:
-            progress = (tick - self.since) % STRIKE_TICKS / STRIKE_TICKS
-        elif pose == Pose.REST:
-            if progress < 1 and self.left in (Pose.DEAD, Pose.OPEN):
-                pose, progress = self.left, 1 - progress
-            elif 0 <= tick - self.struck < STRIKE_TICKS:
-                pose, progress = Pose.ATTACK, (tick - self.struck) / STRIKE_TICKS
-            else:
-                progress = 0.0
-        velocity = self.velocity if self.moved == tick else STILL
-        look = str(self.fields.get("look"))
-        return Box(
-            self.id,
-            look,
-            self.position,
-            self.size,
-            self.yaw,
-            self.color,
-            pose,
-            progress,
-            self.gait,
-            velocity,
-            self.slot,
-        )
+        pose, progress = self.pose, 0.0
+        if pose or tick - self.since < POSE_TICKS or tick - self.struck < STRIKE_TICKS:
+            pose, progress = self._posed(tick)
+        velocity, look = self.velocity if self.moved == tick else STILL, str(self.fields.get("look"))
+        parts = self.id, look, self.position, self.size, self.yaw, self.color, pose, progress, self.gait, velocity
+        return tuple.__new__(Box, (*parts, self.slot))  # a crowd feels the cost of Box's own constructor
+
+    def _posed(self, tick: int) -> tuple[Pose, float]:
+        progress = min((tick - self.since) / POSE_TICKS, 1.0)
+        if self.pose == Pose.ATTACK:
+            return self.pose, (tick - self.since) % STRIKE_TICKS / STRIKE_TICKS
+        if self.pose != Pose.REST:
+            return self.pose, progress
+        if progress < 1 and self.left in (Pose.DEAD, Pose.OPEN):
+            return self.left, 1 - progress
+        if 0 <= tick - self.struck < STRIKE_TICKS:
+            return Pose.ATTACK, (tick - self.struck) / STRIKE_TICKS
+        return Pose.REST, 0.0
 
     @property
     def shown(self) -> bool:

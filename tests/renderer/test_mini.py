@@ -13,7 +13,7 @@ from PIL import Image
 from boxdream.errors import UserError
 from boxdream.renderer import device
 from boxdream.renderer.base import stream
-from boxdream.renderer.mini import layers
+from boxdream.renderer.mini import layers, search
 from boxdream.renderer.mini.checkpoint import SHIPPED, load_checkpoint
 from boxdream.renderer.mini.fused import paint_scenery_fused
 from boxdream.renderer.mini.painter import paint_scenery
@@ -131,6 +131,25 @@ def test_the_fused_painter_is_the_one_that_was_trained(mini, scene):
     atlas, brush = model.painter.textures.atlas(), model.painter.brush(model.transformer.usual_styles[2, 1])
     trained = paint_scenery(frame, read_atlas(atlas, atlas_spots(frame.maps)), marks, brush, local)
     assert (trained - paint_scenery_fused(frame, atlas, marks, brush, local)).abs().max() < 2e-3
+
+
+@pytest.mark.parametrize(
+    "boxes",
+    [
+        [Box(1, "soldier", (0, 1.1, 0), (0.6, 0.6, 1.8), 180)],
+        [Box(i, "monster", (i % 5 * 0.9 - 1.8, 3 + i / 5, 0), (0.8, 0.8, 1.8), 180) for i in range(20)],
+    ],
+    ids=["magnified", "crowd"],
+)
+def test_shortcuts_spare_the_light_fields_work_and_leave_the_picture(boxes, monkeypatch):
+    renderer, rays = MiniRenderer(None, Size(320, 176), "cpu"), []
+    for field in renderer.denoiser.model.fields.values():
+        field.landing.register_forward_hook(lambda _, inputs, out: rays.append(len(out)))
+    quick, spared = frames(renderer, [Scene(Camera((0, 0, 1.6)), tuple(boxes))]), sum(rays)
+    monkeypatch.setattr(search, "MANY", 10**9)
+    whole = frames(renderer, [Scene(Camera((0, 0, 1.6)), tuple(boxes))])
+    assert spared < 0.7 * (sum(rays) - spared)
+    assert gap(quick, whole) < 0.3 and np.percentile(np.abs(quick - whole), 99.5) < 12
 
 
 def test_neither_a_long_run_nor_a_long_journey_changes_the_picture(mini):

@@ -27,12 +27,16 @@ class Figures(NamedTuple):
     clear: Tensor  # [pixels, 1]: the share that is left to the scenery
 
 
+def join_hits(hits: Iterable[Hits]) -> Hits:
+    live, found = map(np.concatenate, zip(_NONE, *hits, strict=True))
+    return live, found
+
+
 def place_figures(frame: Frame, hits: Iterable[Hits]) -> Figures:
     maps, camera = frame.maps, frame.maps.scene.camera
     boxes = np.hstack([maps.drawn.axes.reshape(-1, 9), maps.drawn.color])
     view = tuple(camera.axes()[2]), float(camera.position[2])
-    live, found = map(np.concatenate, zip(_NONE, *hits, strict=True))
-    return Figures(*map(frame.tensor, _place(maps.fragments, maps.scenery, boxes, *view, live, found)))
+    return Figures(*map(frame.tensor, _place(maps.fragments, maps.scenery, boxes, *view, *join_hits(hits))))
 
 
 @kernel

@@ -1,10 +1,8 @@
 """The networks of `mini`, together."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import cast
 
-import numpy as np
 from pydantic import BaseModel, ConfigDict, field_validator
 from torch import nn
 
@@ -13,10 +11,9 @@ from boxdream.renderer.mini.figures import Figures, Hits, place_figures
 from boxdream.renderer.mini.inputs import Frame
 from boxdream.renderer.mini.marker import Marker
 from boxdream.renderer.mini.painter import Painter
+from boxdream.renderer.mini.search import searches
 from boxdream.renderer.mini.transformer import Transformer, TransformerConfig
 from boxdream.scene.drawn import FIGURES
-
-JOB = 8192  # fragments
 
 
 class MiniConfig(BaseModel):
@@ -40,20 +37,7 @@ class Mini(nn.Module):
         self.transformer, self.painter, self.marker = Transformer(config.transformer), Painter(), Marker()
 
     def searches(self, frame: Frame) -> list[Callable[[], Hits]]:
-        """Jobs that each run one look's light field on some of its fragments. They can run side by side."""
-        fragments, drawn = frame.maps.fragments, frame.maps.drawn
-
-        def search(field: LightField, part: slice) -> Hits:
-            live, found = field.hits(*map(frame.tensor, (fragments.rays[part], drawn.motion[fragments.box[part]])))
-            return live.cpu().numpy() + part.start, found.cpu().numpy()
-
-        starts = np.searchsorted(drawn.look[fragments.box], np.arange(len(FIGURES) + 1)).tolist()
-        most = JOB if frame.description.is_cpu else starts[-1] + 1
-        return [
-            partial(search, cast(LightField, field), slice(first, min(first + most, end)))
-            for field, start, end in zip(self.fields.values(), starts, starts[1:], strict=False)
-            for first in range(start, end, most)
-        ]
+        return searches(cast(list[LightField], list(self.fields.values())), frame)
 
     def find_figures(self, frame: Frame) -> Figures:
         return place_figures(frame, [search() for search in self.searches(frame)])
