@@ -2,6 +2,7 @@ from contextlib import ExitStack
 
 import pytest
 from hypothesis import HealthCheck, settings
+from scripted import Server
 
 from boxdream.engine.rules import Rules
 from boxdream.engine.world import World
@@ -17,6 +18,8 @@ def _own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("XDG_CONFIG_HOME", "APPDATA"):
         monkeypatch.setenv(name, str(tmp_path / "config"))
+    for name in ("BOXDREAM_MODEL", "BOXDREAM_ENDPOINT", "BOXDREAM_WRITE", "BOXDREAM_API_KEY", "OPENAI_API_KEY"):
+        monkeypatch.delenv(name, raising=False)
 
 
 @pytest.fixture
@@ -31,3 +34,11 @@ def lua():
             return world
 
         yield start
+
+
+@pytest.fixture
+def server():
+    with Server() as server:
+        yield server
+        server.closing.set()
+        server.shutdown()

@@ -8,6 +8,7 @@ from boxdream.app.commands.authoring import check, new, test
 from boxdream.app.commands.benches import bench
 from boxdream.app.commands.pictures import export, render, train
 from boxdream.app.commands.playing import play, replay, run, worlds
+from boxdream.app.commands.writing import create, edit
 from boxdream.errors import UserError, describe
 
 app = typer.Typer(
@@ -16,7 +17,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (play, worlds, new, check, test, run, replay, render, export, train):
+for command in (play, worlds, new, create, edit, check, test, run, replay, render, export, train):
     app.command()(command)
 app.add_typer(bench, name="bench")
 

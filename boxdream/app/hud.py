@@ -19,6 +19,7 @@ class Overlay(NamedTuple):
     notices: tuple[str, ...] = ()  # faults, at the top
     panel: str = ""  # in the middle
     progress: float | None = None  # a replay's timeline, from 0 to 1
+    prompt: str = ""  # bottom left
 
 
 def _line_height(surface: pygame.Surface) -> int:
@@ -104,6 +105,9 @@ def draw_overlay(surface: pygame.Surface, overlay: Overlay) -> None:
     y = _stack(surface, [(text, RED) for text in overlay.notices], line * 5 // 2, line)
     if overlay.panel:
         _stack(surface, [(overlay.panel, WHITE)], max(y + line, height * 2 // 5), line)
+    if overlay.prompt:
+        prompt = label(overlay.prompt, max(line * 4 // 5, 10), width - line, GOLD)
+        surface.blit(prompt, prompt.get_rect(bottomleft=(line // 2, height - line * 3)))
     if overlay.progress is not None:
         surface.fill((40, 44, 56), (0, height - line // 2, width, line))
         surface.fill(GOLD, (0, height - line // 2, width * overlay.progress, line))

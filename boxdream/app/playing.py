@@ -10,8 +10,10 @@ from typing import Self
 
 import typer
 
+from boxdream.agents.author.models import ModelChoice
 from boxdream.app.hud import Overlay
 from boxdream.app.moment import Moment
+from boxdream.app.prompt import Prompt
 from boxdream.app.watcher import Watcher
 from boxdream.engine.inputs import RATE, Input
 from boxdream.engine.recording import Recorder
@@ -28,7 +30,8 @@ PAUSED = """Paused. Esc or a click plays on.
 WASD walk   Mouse or arrows look   Space jump
 E use   F or click attack   V first or third person
 Tab views   F3 inspector   R restart   Ctrl+Q quit
-F5 save   F9 load   Backspace rewind"""
+F5 save   F9 load   Backspace rewind
+/ or F2 change the world in words   Ctrl+Z undo that"""
 
 
 def save_path(identity: str) -> Path:
@@ -37,7 +40,14 @@ def save_path(identity: str) -> Path:
 
 
 class Playing:
-    def __init__(self, world: World, recorder: Recorder, path: Path | None, script: Iterable[Input] = ()) -> None:
+    def __init__(
+        self,
+        world: World,
+        recorder: Recorder,
+        path: Path | None,
+        script: Iterable[Input] = (),
+        author: ModelChoice | None = None,
+    ) -> None:
         """`path` is the file to reload from. `script` plays first, and then the keyboard does."""
         self._script = iter(script)
         self._save = save_path(str(path.resolve()) if path else world.rules.name)
@@ -46,6 +56,7 @@ class Playing:
         self._status, self._status_until = "Esc shows the keys", float("inf")
         self.session = Session(world, recorder, self._lose_recording)
         self._watcher = Watcher(path) if path else None
+        self.prompt = Prompt(path, author, self._follow) if path and author else None
 
     @property
     def title(self) -> str:
@@ -107,12 +118,22 @@ class Playing:
     def overlay(self) -> Overlay:
         status = self._status if time.monotonic() < self._status_until else ""
         over = "R plays again.   Backspace rewinds." if self.session.world.state.outcome else ""
-        return Overlay(status, tuple(self._faults.values()), PAUSED if self._paused else over)
+        prompt = self.prompt.text() if self.prompt else ""
+        return Overlay(status, tuple(self._faults.values()), PAUSED if self._paused else over, prompt=prompt)
 
     def close(self) -> None:
         with self.session:
             if self._watcher:
                 self._watcher.close()
+            if self.prompt:
+                self.prompt.close()
+
+    def _follow(self, path: Path) -> None:
+        """An edit of a shipped world is written to a copy, and play goes on from that."""
+        if self._watcher and self._watcher.path != path:
+            self._watcher.close()
+            self._watcher, self._save = Watcher(path), save_path(str(path.resolve()))
+        self._reload(path)
 
     def _reload(self, path: Path) -> None:
         try:

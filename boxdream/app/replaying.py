@@ -20,6 +20,8 @@ KEYS = "Space play   , . step   PgUp PgDn 5 s   Drag to scrub\nC free camera   E
 
 
 class Replaying:
+    prompt = None  # a recording has no file to change
+
     def __init__(self, recording: Recording, new_recorder: Callable[[], Recorder]) -> None:
         """`new_recorder` is for play that takes over."""
         self._recording, self._new_recorder = recording, new_recorder

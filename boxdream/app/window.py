@@ -11,6 +11,7 @@ from boxdream.app import hud
 from boxdream.app.controls import Controls
 from boxdream.app.moment import Moment
 from boxdream.app.pipeline import Pipeline, Shown, View
+from boxdream.app.prompt import Prompt
 from boxdream.engine.inputs import RATE, Input
 from boxdream.errors import UserError, printable
 from boxdream.scene import Size
@@ -22,6 +23,9 @@ MOST_TICKS_BEHIND = 8  # after a longer stall, the rules carry on rather than ra
 
 class Mode(Protocol):
     """What the window is doing: playing, or replaying."""
+
+    @property
+    def prompt(self) -> Prompt | None: ...
 
     @property
     def title(self) -> str: ...
@@ -98,6 +102,8 @@ class Window:
             self.pipeline.offer(moment)
 
     def _handle(self, event: pygame.Event) -> None:
+        if self.mode.prompt and self.mode.prompt.handle(event):
+            return
         if event.type == pygame.QUIT:
             self.running = False
         elif event.type in (pygame.WINDOWEXPOSED, pygame.WINDOWSIZECHANGED):

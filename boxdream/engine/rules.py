@@ -10,7 +10,7 @@ from boxdream.engine.sandbox import RuleError
 from boxdream.errors import UserError, did_you_mean
 from boxdream.files import read_text
 from boxdream.pictures import read_picture
-from boxdream.scene import FirstFrame, Scene, Setting
+from boxdream.scene import Camera, FirstFrame, Scene, Setting
 from boxdream.scene.setting import PALETTES, PICTURE_SIDE, TIMES_OF_DAY
 
 
@@ -27,17 +27,24 @@ class Rules:
     def read(cls, path: Path) -> Self:
         if not (source := read_text(path)).strip():
             raise UserError(f"{path}: the file is empty.")
+        return cls.of(path, source)
+
+    @classmethod
+    def of(cls, path: Path, source: str) -> Self:
+        """As if `path` held `source`."""
         return cls(str(path), "--" + source if source.startswith("#") else source, path.parent)  # a shebang
 
 
 def read_setting(rules: Rules, about: dict[str, Any], opening: Callable[[], Scene]) -> Setting:
     """`about` is from a VM's first news. `opening` gives the world's first scene."""
     chosen: dict[str, Any] = {}
-    for name, (text, line) in about.get("picture", {}).items():
+    declared = about.get("picture", {})
+    view, _ = declared.pop("first_camera", ({}, 0))
+    for name, (text, line) in declared.items():
         try:
             if name == "first_frame":
                 png, scene = _read_beside(rules.folder, text), opening()
-                chosen[name] = FirstFrame(png, scene.camera, scene.boxes)
+                chosen[name] = FirstFrame(png, _moved(scene.camera, view), scene.boxes)
             else:
                 chosen[name] = _one_of(name, text, PALETTES if name == "palette" else TIMES_OF_DAY)
         except RuleError:
@@ -45,6 +52,12 @@ def read_setting(rules: Rules, about: dict[str, Any], opening: Callable[[], Scen
         except UserError as error:
             raise RuleError(rules.name, line, str(error)) from error
     return Setting(**chosen)
+
+
+def _moved(camera: Camera, view: dict[str, float]) -> Camera:
+    x, y, z = (view.get(axis, value) for axis, value in zip("xyz", camera.position, strict=True))
+    yaw, pitch, fov = (view.get(name, getattr(camera, name)) for name in ("yaw", "pitch", "fov"))
+    return Camera((x, y, z), yaw, pitch, camera.roll, fov)
 
 
 def _one_of(name: str, text: str, known: tuple[str, ...]) -> str:

@@ -46,11 +46,17 @@ def _play(world: World, tests: Rules, index: int) -> None:
         raise RuleError(tests.name, None, "this scenario expects nothing, so it cannot fail. Add an expect.")
 
 
-def run_scenarios(rules: Rules, path: Path, seed: int) -> Iterator[Result]:
-    """Each starts from a fresh world."""
-    tests = Rules.read(path)
+def list_scenarios(tests: Rules) -> list[str]:
+    with World(Rules("", "")) as world:
+        return list(world.ask("scenarios", tests.source, test=tests.name).json())
+
+
+def run_scenarios(rules: Rules, tests: Rules, seed: int, only: str | None = None) -> Iterator[Result]:
+    """Each starts from a fresh world. `only` picks those of one name."""
     with World(rules, seed) as world:
         for index, name in enumerate(world.ask("scenarios", tests.source, test=tests.name).json(), 1):
+            if only not in (None, name):
+                continue
             try:
                 world.restart(rules, seed)
                 world.ask("scenarios", tests.source, test=tests.name)

@@ -22,6 +22,10 @@ def find_world(name: str) -> Path:
     )
 
 
+def is_shipped(world: Path) -> bool:
+    return world.resolve().is_relative_to(FOLDER.resolve())
+
+
 def walkthrough_of(world: Path) -> Path:
     return world.with_suffix(".keys")
 

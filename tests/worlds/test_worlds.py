@@ -27,7 +27,10 @@ def test_five_worlds_are_listed():
 def test_a_world_checks_clean_passes_its_scenarios_and_is_won(name):
     path, rules = WORLDS[name], Rules.read(WORLDS[name])
     assert check(rules) == []
-    results = [run_walkthrough(rules, walkthrough_of(path), 0), *run_scenarios(rules, scenarios_of(path), 0)]
+    results = [
+        run_walkthrough(rules, walkthrough_of(path), 0),
+        *run_scenarios(rules, Rules.read(scenarios_of(path)), 0),
+    ]
     assert len(results) > 2 and [result for result in results if result.fault] == []
 
 

@@ -1,13 +1,18 @@
 """new, check and test."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from boxdream.app.commands import options as opt
+from boxdream.engine.inputs import RATE
 from boxdream.engine.rules import Rules
 from boxdream.errors import UserError, printable
-from boxdream.worlds import find_world, scenarios_of, walkthrough_of
+from boxdream.worlds import find_world, is_shipped, scenarios_of, walkthrough_of
+
+if TYPE_CHECKING:
+    from boxdream.engine.scenarios import Result
 
 
 def new(name: Annotated[str, typer.Argument(help="The world's name, or its path.")], force: opt.Force = False) -> None:
@@ -30,18 +35,38 @@ def check(world: opt.World) -> None:
     print(printable("\n".join([*lines, f"{rules.name}: no mistakes found."])))
 
 
-def test(world: opt.World, seed: opt.Seed = 0) -> None:
+def _bot(path: Path, rules: Rules, seed: int) -> "Result":
+    from boxdream.agents.bot import find_walkthrough
+    from boxdream.app.revisions import BY_THE_BOT, bots_walkthrough, write_together
+    from boxdream.engine.scenarios import Result
+
+    try:
+        walkthrough, ticks, account = find_walkthrough(rules, seed)
+    except UserError as error:
+        return Result("the bot wins", str(error))
+    if not walkthrough:
+        return Result("the bot wins", account)
+    if not is_shipped(path) and not seed and (keys := bots_walkthrough(path)):
+        write_together({keys: (BY_THE_BOT + walkthrough).encode()})
+        return Result(f"the bot wins in {ticks / RATE:.0f} s, with the steps in {keys}", None)
+    return Result(f"the bot wins in {ticks / RATE:.0f} s, with: {'; '.join(walkthrough.splitlines())}", None)
+
+
+def test(
+    world: opt.World,
+    bot: Annotated[bool, typer.Option("--bot", help="Also have a bot look for a way to win.")] = False,
+    seed: opt.Seed = 0,
+) -> None:
     """Play the walkthrough WORLD.keys, and run the scenarios in WORLD.test.lua."""
     from boxdream.engine.scenarios import run_scenarios, run_walkthrough
 
     path = find_world(world)
     rules, walkthrough, scenarios = Rules.read(path), walkthrough_of(path), scenarios_of(path)
-    results = [run_walkthrough(rules, walkthrough, seed)] if walkthrough.exists() else []
-    results += run_scenarios(rules, scenarios, seed) if scenarios.exists() else []
+    results = [_bot(path, rules, seed)] if bot else []
+    results += [run_walkthrough(rules, walkthrough, seed)] if walkthrough.exists() else []
+    results += run_scenarios(rules, Rules.read(scenarios), seed) if scenarios.exists() else []
     if not results:
-        raise UserError(
-            f"{path}: there is nothing to test. Write scenarios in {scenarios}, or inputs in {walkthrough}."
-        )
+        raise UserError(f"{path}: there is nothing to test. Give --bot, or write {scenarios} or {walkthrough}.")
     for name, fault in results:
         print(printable(f"FAIL  {name}\n      {fault}" if fault else f"ok    {name}"))
     failed = sum(result.fault is not None for result in results)

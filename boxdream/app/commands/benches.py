@@ -7,8 +7,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from boxdream.agents.author.models import ModelChoice
 from boxdream.app.commands import options as opt
+from boxdream.app.commands.writing import Terminal
+from boxdream.app.writing import needing_the_extra
 from boxdream.errors import UserError
+from boxdream.files import refuse_to_overwrite
 from boxdream.renderer.choice import RendererChoice, parse_size
 
 if TYPE_CHECKING:
@@ -140,6 +144,26 @@ def ablations(
     rows |= {str(folder): _model(str(folder), size, device) for folder in against or ()}
     rows["reprojection_alone"] = Reprojection(parse_size(size))
     _print(bench_ablations(rows, split, clips, loops), as_json)
+
+
+@bench.command()
+def create(
+    model: opt.Model = None,
+    endpoint: opt.Endpoint = None,
+    write: opt.Write = None,
+    device: opt.Device = "auto",
+    split: Split = "test",
+    out: Annotated[Path | None, typer.Option("--out", "-o", metavar="DIR", help="Keep the worlds here.")] = None,
+    force: opt.Force = False,
+    as_json: opt.Json = False,
+) -> None:
+    """Have a language model write and edit worlds, and check that they do what was asked."""
+    refuse_to_overwrite(out, force)
+    with needing_the_extra():
+        from boxdream.training.bench.create import bench_create, cases
+
+        choice, talk = ModelChoice(model, endpoint, write, device), Terminal(yes=False, aside=True)
+        _print(bench_create(lambda: choice.open(talk.tell, talk.agree), choice.way, cases(split), out), as_json)
 
 
 @bench.command()

@@ -1,7 +1,7 @@
 """Arguments and options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -21,5 +21,28 @@ Device = Annotated[str, Option("--device", help="auto, cpu, cuda or mps.")]
 Force = Annotated[bool, Option("--force", help="Replace an output that exists.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Fps = Annotated[int, Option("--fps", min=1, max=60, help="Frames a second.")]
+Model = Annotated[
+    str | None,
+    Option(
+        "--model", envvar="BOXDREAM_MODEL", help="The language model: a hub id, a folder, or its name at --endpoint."
+    ),
+]
+Endpoint = Annotated[
+    str | None,
+    Option(
+        "--endpoint",
+        metavar="URL",
+        envvar="BOXDREAM_ENDPOINT",
+        help="An OpenAI-compatible server. Without one, nothing leaves this machine.",
+    ),
+]
+Write = Annotated[
+    Literal["plan", "lua"] | None,
+    Option(
+        "--write",
+        envvar="BOXDREAM_WRITE",
+        help="A plan suits small models, and is the default without --endpoint. Lua suits strong ones.",
+    ),
+]
 
 SIZE = "320x176"

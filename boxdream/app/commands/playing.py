@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from boxdream.agents.author.models import ModelChoice
 from boxdream.app.commands import options as opt
 from boxdream.engine.inputs import Input, read_inputs
 from boxdream.engine.recording import Recorder, Recording, is_recording
@@ -42,9 +43,12 @@ def play(
     inputs: opt.InputsFile = None,
     size: opt.WindowSize = None,
     device: opt.Device = "auto",
+    model: opt.Model = None,
+    endpoint: opt.Endpoint = None,
+    write: opt.Write = None,
     force: opt.Force = False,
 ) -> None:
-    """Play a world in a window. Saving its file reloads the rules."""
+    """Play a world in a window. Saving its file reloads the rules, and / asks a language model to change them."""
     from boxdream.app.launch import show
     from boxdream.app.playing import Playing
 
@@ -52,7 +56,8 @@ def play(
     script = read_inputs(inputs) if inputs else ()
     refuse_to_overwrite(record, force, path, inputs)
     running = World(Rules.read(path), seed)
-    show(lambda: Playing(running, _recorder(record, force), path, script), choice)
+    author = ModelChoice(model, endpoint, write, device)
+    show(lambda: Playing(running, _recorder(record, force), path, script, author), choice)
 
 
 def run(

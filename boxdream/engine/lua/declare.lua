@@ -45,9 +45,20 @@ local function named(what, registry, build)
   end
 end
 
+local function first_camera(declared, line)
+  local limits = { x = motion.EXTENT, y = motion.EXTENT, z = motion.EXTENT, yaw = 360, pitch = 89, fov = 179 }
+  local camera, at = {}, guard.line_of("first_camera", line)
+  only(declared.first_camera, values.copy(limits), "first_camera", line)
+  if not declared.first_frame then guard.fail_at(at, "first_camera needs a first_frame.") end
+  for _, name in ipairs(values.keys(declared.first_camera)) do
+    camera[name] = values.number(declared.first_camera[name], name, name == "fov" and 1 or -limits[name], limits[name])
+  end
+  return next(camera) and { camera, at }
+end
+
 function declare.world(declared)
   local line, settings = top_level("world"), state.settings
-  local allowed = { title = true, cell = true, allies = true, view = true }
+  local allowed = { title = true, cell = true, allies = true, view = true, first_camera = true }
   settings.picture = {} -- the host checks these, and needs their lines to say what is wrong
   for _, name in ipairs { "time_of_day", "palette", "first_frame" } do
     local text = type(declared) == "table" and declared[name]
@@ -55,6 +66,7 @@ function declare.world(declared)
     settings.picture[name] = text and { values.expect(text, "string", name), guard.line_of(name, line) } or nil
   end
   only(declared, allowed, "world", line)
+  settings.picture.first_camera = declared.first_camera and first_camera(declared, line)
   settings.title = declared.title and values.expect(declared.title, "string", "the title")
   settings.cell = declared.cell and values.number(declared.cell, "cell", 0.01, 1000)
   settings.view = declared.view

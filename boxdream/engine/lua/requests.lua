@@ -51,6 +51,19 @@ function requests.tick(...)
   return news.write()
 end
 
+--- Each entity that has hooks just now, with their names.
+function requests.hooks()
+  local listed = {}
+  for _, body in ipairs(state.bodies) do
+    local names = {}
+    for _, name in ipairs { "on_tick", "on_touch", "on_use", "on_hit" } do
+      names[#names + 1] = body.fields[name] and name or nil
+    end
+    listed[#listed + 1] = names[1] and { body.id, names } or nil
+  end
+  return require("json").encode(listed)
+end
+
 function requests.lint() return require("lint")() end
 
 function requests.scenarios(source)

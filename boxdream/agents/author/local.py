@@ -1,0 +1,104 @@
+"""A model on this machine, through transformers, held to a schema by llguidance.
+
+A CPU spends a token's time on reading the weights, and can do a dozen tokens for the same price. So whatever the
+schema forces goes in with the last choice, and what a conversation shares with the one before is not read again.
+"""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import psutil
+import torch
+from jinja2 import TemplateError
+from llguidance import LLMatcher
+from llguidance.hf import from_tokenizer
+from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache
+
+from boxdream.agents.author.linears import suit_to_cpu
+from boxdream.agents.author.models import BadReply, Message
+from boxdream.agents.hub import loading
+from boxdream.errors import UserError
+from boxdream.renderer.device import choose_device
+
+MOST_TOKENS = {"json": 900, "text": 3000}
+TEMPERATURE = 0.7
+_SPACING: Any = {"item_separator": ", ", "key_separator": ": ", "whitespace_flexible": False}  # as json.dumps writes
+
+
+class LocalModel:
+    def __init__(self, folder: Path, device: str) -> None:
+        self._device, size = choose_device(device), sum(path.stat().st_size for path in folder.glob("*.safetensors"))
+        if self._device.type == "cpu" and size > psutil.virtual_memory().total * 0.8:
+            raise UserError(
+                f"This model needs {size / 1e9:.1f} GB of memory, which is too much for this machine. "
+                "Name a smaller one with --model, or a server with --endpoint."
+            )
+        with loading(folder, "a chat model"):
+            self._tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+            model = AutoModelForCausalLM.from_pretrained(
+                folder, dtype=torch.bfloat16, use_safetensors=True, trust_remote_code=False
+            )
+            self._model = model.to(self._device).eval()
+            self._vocabulary = from_tokenizer(self._tokenizer, model.get_output_embeddings().out_features)
+            self._prompt([Message("user", "")])
+        if self._device.type == "cpu":
+            suit_to_cpu(model)
+        self._cache, self._read = DynamicCache(), list[int]()
+        self._dice = torch.Generator().manual_seed(0)
+
+    def answer(self, messages: Sequence[Message], schema: dict[str, Any] | None = None, warm: bool = False) -> str:
+        tokens, most = self._prompt(messages), MOST_TOKENS["json" if schema else "text"]
+        start, room = len(tokens), getattr(self._model.config, "max_position_embeddings", 2**15)
+        if start + most > room:
+            raise UserError(f"This is {start} tokens to read and up to {most} to write, and the model holds {room}.")
+        matcher = None
+        if schema:
+            matcher = LLMatcher(self._vocabulary, LLMatcher.grammar_from_json_schema(schema, _SPACING), log_level=0)
+        while len(tokens) - start < most:
+            if matcher:
+                matcher.consume_tokens(forced := matcher.compute_ff_tokens())
+                tokens += forced
+                if matcher.is_error():
+                    raise BadReply(f"The answer could not be held to its form: {matcher.get_error()[:200]}")
+                if matcher.is_accepting():
+                    break
+            token = self._choose(self._logits(tokens), matcher, warm)
+            if token == self._tokenizer.eos_token_id:
+                break
+            tokens.append(token)
+        else:
+            raise BadReply("The answer was cut off. Write a shorter one.")
+        return self._vocabulary.decode_str(tokens[start:])
+
+    def _prompt(self, messages: Sequence[Message]) -> list[int]:
+        chat = [{"role": role, "content": text} for role, text, _ in messages]
+        # Without today's date, which some templates hold, an answer does not change from day to day.
+        template = re.sub(r"strftime_now\([^)]*\)", '"unknown"', self._tokenizer.get_chat_template())
+        try:
+            return self._tokenizer.apply_chat_template(
+                chat, chat_template=template, add_generation_prompt=True, return_dict=False, enable_thinking=False
+            )
+        except TemplateError as error:
+            raise UserError(f"This model's chat template refuses the conversation: {error}") from error
+
+    @torch.inference_mode()
+    def _logits(self, tokens: list[int]) -> torch.Tensor:
+        shared = min(len(self._read), len(tokens) - 1)
+        kept = next((i for i in range(shared) if self._read[i] != tokens[i]), shared)
+        if kept < len(self._read):
+            self._cache.crop(kept - len(self._read))
+        fresh = torch.tensor([tokens[kept:]], device=self._device)
+        logits = self._model(fresh, cache=self._cache, use_cache=True, logits_to_keep=1).logits
+        self._read = list(tokens)
+        return logits[0, -1].float().cpu()
+
+    def _choose(self, logits: torch.Tensor, matcher: LLMatcher | None, warm: bool) -> int:
+        if matcher:
+            allowed = torch.frombuffer(bytearray(matcher.compute_logit_bias()), dtype=torch.uint8)
+            logits = logits.masked_fill(allowed[: len(logits)] == 0, -torch.inf)
+        chosen = (logits / TEMPERATURE).softmax(0).multinomial(1, generator=self._dice) if warm else logits.argmax()
+        if matcher:
+            matcher.consume_token(int(chosen))
+        return int(chosen)

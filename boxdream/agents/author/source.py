@@ -1,0 +1,182 @@
+"""Changing a world's Lua in place. Every byte that a change does not need stays as the author left it."""
+
+import re
+from collections.abc import Iterator
+from importlib.resources import files
+
+import tree_sitter_lua
+from tree_sitter import Language, Node, Parser
+
+_LUA = Language(tree_sitter_lua.language())
+INDENT, WIDTH = "  ", 110
+_HELPERS = files(__package__).joinpath("helpers.lua").read_text(encoding="utf-8").split("\n\n")[1:]
+
+
+def indent(code: str, prefix: str) -> str:
+    """textwrap would also take some characters inside a string for the ends of lines."""
+    return re.sub("^(?=.)", prefix, code, flags=re.M)
+
+
+def text(node: Node | None) -> str:
+    return node.text.decode() if node and node.text else ""
+
+
+def content(node: Node | None) -> str | None:
+    """What a string literal holds, with its escapes as written."""
+    return text(node.child_by_field_name("content")) if node and node.type == "string" else None
+
+
+def parts(node: Node | None) -> list[Node]:
+    return [child for child in node.named_children if child.type != "comment"] if node else []
+
+
+def walk(node: Node) -> Iterator[Node]:
+    waiting = [node]
+    while waiting:
+        yield (node := waiting.pop())
+        waiting += reversed(node.named_children)
+
+
+def call(node: Node) -> tuple[str, list[Node]]:
+    """A call's name and arguments. `kind "a" {}` counts as `kind("a", {})`."""
+    arguments: list[Node] = []
+    while node.type == "function_call" and (name := node.child_by_field_name("name")):
+        arguments, node = parts(node.child_by_field_name("arguments")) + arguments, name
+    return text(node) if arguments else "", arguments
+
+
+def fields(table: Node | None) -> dict[str, Node]:
+    named = ((field.child_by_field_name("name"), field.child_by_field_name("value")) for field in parts(table))
+    return {content(name) or text(name): value for name, value in named if name and value}
+
+
+class Source:
+    """A node is good only until the next change."""
+
+    def __init__(self, source: str) -> None:
+        self._bytes = source.encode()
+        self.root = Parser(_LUA).parse(self._bytes).root_node
+
+    def __str__(self) -> str:
+        return self._bytes.decode()
+
+    def splice(self, start: int, end: int, new: str) -> None:
+        self._bytes = self._bytes[:start] + new.encode() + self._bytes[end:]
+        self.root = Parser(_LUA).parse(self._bytes).root_node
+
+    def replace(self, node: Node, new: str) -> None:
+        self.splice(node.start_byte, node.end_byte, new)
+
+    def delete(self, first: Node, last: Node) -> None:
+        """With their lines, if they have those to themselves."""
+        start, end = self._line_start(first.start_byte), last.end_byte
+        alone = not self._bytes[start : first.start_byte].strip() and self._bytes[end : end + 1] == b"\n"
+        self.splice(*((start, end + 1) if alone else (first.start_byte, end)), "")
+
+    def calls(self, name: str) -> list[tuple[Node, list[Node]]]:
+        """At the top level, with their arguments."""
+        return [(node, found[1]) for node in parts(self.root) if (found := call(node))[0] == name]
+
+    def kinds(self) -> dict[str, Node]:
+        """What each kind is declared as: a table, or an expression that gives one."""
+        return {name: given[1] for _, given in self.calls("kind") if len(given) == 2 and (name := content(given[0]))}
+
+    def constants(self) -> dict[str, Node]:
+        """The file's locals that start as a number."""
+        found: dict[str, Node] = {}
+        for declaration in parts(self.root):
+            if declaration.type == "variable_declaration" and len(sides := parts(parts(declaration)[0])) == 2:
+                names = [name for name in parts(sides[0]) if name.type == "identifier"]
+                found |= {text(k): v for k, v in zip(names, parts(sides[1]), strict=False) if v.type == "number"}
+        return found
+
+    def function(self, name: str) -> Node | None:
+        declared = (node for node in reversed(parts(self.root)) if node.type == "function_declaration")
+        return next((node for node in declared if text(node.child_by_field_name("name")) == name), None)
+
+    def declare(self, code: str) -> None:
+        """After the last kind."""
+        kinds = self.calls("kind")
+        self._after(kinds[-1][0] if kinds else None, code)
+
+    def define(self, code: str) -> None:
+        """Where all the rules can see it: after any constants, and before the first kind or function."""
+        before = None
+        for node in parts(self.root):
+            if call(node)[0] != "world" and not (node.type == "variable_declaration" and "function" not in text(node)):
+                break
+            before = node
+        if before:
+            self._after(before, code)
+        else:
+            first = next((node for node in self.root.named_children if node.type != "comment"), None)
+            start = first.start_byte if first else len(self._bytes)
+            self.splice(start, start, f"{code}\n\n")
+
+    def append(self, code: str) -> None:
+        self._after(None, code)
+
+    def use_helper(self, name: str) -> None:
+        if not self.function(name):
+            self.define(next(helper.strip() for helper in _HELPERS if f"function {name}(" in helper))
+
+    def set_field(self, table: Node, name: str, value: str) -> None:
+        if old := fields(table).get(name):
+            self.replace(old, value.replace("\n", "\n" + self._indent(old)))
+        else:
+            self.add_item(table, f"{name} = {value}" if name.isidentifier() else f'["{name}"] = {value}')
+
+    def add_item(self, table: Node, item: str, own_line: bool = False) -> None:
+        items, outer = parts(table), self._indent(table)
+        if table.start_point.row == table.end_point.row:
+            inside = text(table)[1:-1].strip().rstrip(",;")
+            if "\n" in item or table.end_point.column + len(item) > WIDTH:
+                lines = "".join(f"{line},\n" for line in (inside, item) if line)
+                self.replace(table, f"{{\n{indent(lines, outer + INDENT)}{outer}}}")
+            else:
+                self.replace(table, f"{{ {inside}{', ' * bool(inside)}{item} }}")
+            return
+        # Plain fields go with the other plain fields, before the hooks.
+        is_hook = "function" in item
+        last = (
+            [node for node in items if is_hook or ("\n" not in text(node) and "function" not in text(node))] or items
+        )[-1:]
+        end = last[0].end_byte if last else table.start_byte + 1
+        if last and not (is_hook or own_line) and last[0].end_point.column + len(item) < WIDTH:
+            self.splice(end, end, f", {item}")
+            return
+        rest = re.match(rb"[ \t]*([,;])?([ \t]*--(?!\[)[^\n]*)?", self._bytes[end:])
+        assert rest
+        inner = self._indent(last[0]) if last and last[0].start_point.row > table.start_point.row else outer + INDENT
+        kept = "," * bool(last) + (rest[2] or b"").decode()
+        self.splice(end, end + rest.end(), f"{kept}\n{indent(item, inner)},")
+
+    def add_statement(self, function: Node, code: str) -> None:
+        """At the end, unless a `return` or an outcome might keep it from running."""
+        parameters, outer = function.child_by_field_name("parameters"), self._indent(function)
+        assert parameters
+        start, end = parameters.end_byte, function.end_byte - len("end")
+        old, body = self._bytes[start:end].decode(), function.child_by_field_name("body")
+        inner = self._indent(body) if body and body.start_point.row > function.start_point.row else outer + INDENT
+        if "\n" not in old:
+            old = f"\n{inner}{old.strip()}" if old.strip() else ""
+        new = f"\n{indent(code, inner)}"
+        ends = any(call(statement)[0] in ("win", "lose") for statement in parts(body))
+        if ends or any(node.type == "return_statement" for node in walk(function)):
+            remark = re.match(r"[ \t]*--(?!\[)[^\n]*|", old)
+            assert remark
+            old, new = remark[0] + new, old[remark.end() :]
+        self.splice(start, end, f"{old.rstrip()}{new.rstrip()}\n{outer}")
+
+    def _after(self, node: Node | None, code: str) -> None:
+        end = self._bytes.find(b"\n", node.end_byte) if node else -1
+        end = len(self._bytes.rstrip()) if end < 0 else end
+        tight = node and "\n" not in code + text(node) and text(node).split()[0] == code.split()[0]
+        self.splice(end, end, "\n" * (1 if tight else 2) + code + "\n" * (end == len(self._bytes)))
+
+    def _line_start(self, at: int) -> int:
+        return self._bytes.rfind(b"\n", 0, at) + 1
+
+    def _indent(self, node: Node) -> str:
+        line = self._bytes[self._line_start(node.start_byte) : node.start_byte]
+        return line[: len(line) - len(line.lstrip())].decode()

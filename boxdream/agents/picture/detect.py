@@ -1,0 +1,66 @@
+"""Finding things in a picture, with a pretrained detector of COCO's classes."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from PIL import Image
+from transformers import AutoConfig, AutoImageProcessor, AutoModelForObjectDetection, ResNetConfig
+
+from boxdream.agents.hub import loading
+from boxdream.errors import UserError
+
+SURE, SAME = 0.8, 0.7  # the least score; the overlap at which two detections are one thing
+
+# DETR's weights name a ResNet from timm, which needs torchvision. transformers has the same network by other names.
+_STAGE, _OURS = r"backbone\.conv_encoder\.model\.layer{}\.(\d+)\.", r"backbone.model.encoder.stages.{}.layers.\1."
+_PARTS = {
+    f"{old}{i + 1}": f"layer.{i}.{new}"
+    for i in range(3)
+    for old, new in (("conv", "convolution"), ("bn", "normalization"))
+}
+_PARTS |= {r"downsample\.0": "shortcut.convolution", r"downsample\.1": "shortcut.normalization"}
+_RENAMED = {
+    r"backbone\.conv_encoder\.model\.conv1": "backbone.model.embedder.embedder.convolution",
+    r"backbone\.conv_encoder\.model\.bn1": "backbone.model.embedder.embedder.normalization",
+} | {_STAGE.format(i + 1) + old: _OURS.format(i) + new for i in range(4) for old, new in _PARTS.items()}
+
+
+class Detection(NamedTuple):
+    label: str
+    score: float
+    box: np.ndarray  # left, top, right and bottom, in pixels
+
+
+def overlap(a: np.ndarray, b: np.ndarray) -> float:
+    """Intersection over union."""
+    shared = (np.minimum(a[2:], b[2:]) - np.maximum(a[:2], b[:2])).clip(0).prod()
+    return float(shared / max((a[2:] - a[:2]).prod() + (b[2:] - b[:2]).prod() - shared, 1e-9))
+
+
+def _load(folder: Path) -> tuple[Any, Any]:
+    with loading(folder, "an object detector"):
+        config, options = AutoConfig.from_pretrained(folder, trust_remote_code=False), dict[str, Any]()
+        if config.model_type == "detr" and getattr(config.backbone_config, "backbone", "") == "resnet50":
+            config.backbone_config, options["key_mapping"] = ResNetConfig(out_indices=[1, 2, 3, 4]), _RENAMED
+        model, report = AutoModelForObjectDetection.from_pretrained(
+            folder, config=config, use_safetensors=True, trust_remote_code=False, output_loading_info=True, **options
+        )
+        if report["missing_keys"]:
+            raise UserError(f"{folder} cannot be loaded as an object detector: some of its weights are missing.")
+        return model.eval(), AutoImageProcessor.from_pretrained(folder, backend="pil", trust_remote_code=False)
+
+
+@torch.inference_mode()
+def detect(picture: Image.Image, folder: Path) -> list[Detection]:
+    """The surest first."""
+    model, processor = _load(folder)
+    outputs = model(**processor(images=picture, return_tensors="pt"))
+    (found,) = processor.post_process_object_detection(outputs, threshold=SURE, target_sizes=[picture.size[::-1]])
+    kept: list[Detection] = []
+    for i in found["scores"].argsort(descending=True):
+        box = found["boxes"][i].numpy().astype(float).clip(0, picture.size * 2)
+        if (box[2:] - box[:2]).min() >= 2 and all(overlap(box, other.box) < SAME for other in kept):
+            kept.append(Detection(model.config.id2label[int(found["labels"][i])], float(found["scores"][i]), box))
+    return kept

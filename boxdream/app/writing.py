@@ -1,0 +1,128 @@
+"""`create` and `edit` as their user meets them: what is said, what is asked, and which files are written."""
+
+import difflib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Protocol
+
+from boxdream.agents.author.models import ModelChoice
+from boxdream.app.revisions import BY_THE_BOT, as_saved, bots_walkthrough, revise, write_together
+from boxdream.engine.inputs import RATE, parse_inputs, read_inputs
+from boxdream.engine.rules import Rules
+from boxdream.engine.world import World
+from boxdream.errors import UserError
+from boxdream.files import read_text, refuse_to_overwrite
+from boxdream.pictures import read_picture
+from boxdream.worlds import is_shipped, walkthrough_of
+
+DEFAULT_DETECTOR = "facebook/detr-resnet-50"
+LONGEST_REQUEST, LONGEST_WORLD, DETECTED_SIDE = 4000, 200_000, 1333  # characters, characters, pixels
+
+
+class Dialogue(Protocol):
+    def tell(self, text: str) -> None: ...
+
+    def agree(self, question: str, diff: str = "") -> bool: ...
+
+
+@contextmanager
+def needing_the_extra() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        advice = "In the checkout, run: pip install '.[create]'"
+        raise UserError(f"Writing worlds needs an extra, which has {error.name}. {advice}") from error
+
+
+def _checked(request: str) -> str:
+    if not (request := request.encode(errors="replace").decode().strip()):
+        raise UserError("Say in words what you want.")
+    if len(request) > LONGEST_REQUEST:
+        raise UserError(f"The request is over the limit of {LONGEST_REQUEST:,} characters.")
+    return request
+
+
+def _verdict(world: Path, walkthrough: str | None, account: str, known: str | None) -> tuple[str, dict[Path, bytes]]:
+    """What to say of the proof, and the walkthrough to save."""
+    if not walkthrough:
+        return f"No winning walkthrough was found. {account}", {}
+    if walkthrough == known:
+        return f"{walkthrough_of(world).name} still wins it.", {}
+    won, path = f"The bot won it in {len(parse_inputs(walkthrough)) / RATE:.0f} s", bots_walkthrough(world)
+    if not path:
+        return f"{won}. Your own walkthroughs were left as they are.", {}
+    return f"{won}, with the steps in {path.name}.", {path: (BY_THE_BOT + walkthrough).encode()}
+
+
+@needing_the_extra()
+def create(
+    request: str, world: Path, image: Path | None, detector: str, choice: ModelChoice, force: bool, talk: Dialogue
+) -> None:
+    request, world = _checked(request), world if world.suffix.lower() == ".lua" else Path(f"{world}.lua")
+    first, overlay = world.with_suffix(".first.png"), world.with_suffix(".overlay.png")
+
+    def refuse() -> None:
+        for path in (world, first, overlay) if image else (world,):
+            refuse_to_overwrite(path, force, image)
+            if path.is_dir() or not next(filter(Path.exists, path.resolve().parents)).is_dir():
+                raise UserError(f"{path} cannot be a file. Choose another name.")
+
+    refuse()
+    sighted, pictures, picture = None, {}, read_picture(image, DETECTED_SIDE) if image else None
+    from boxdream.agents.author.jobs import create_world
+
+    if image and picture:
+        from boxdream.agents.hub import fetch
+        from boxdream.agents.picture.sight import look_at
+
+        sighted, drawn, left_out = look_at(picture, fetch(detector, talk.agree), first.name)
+        pictures = {first: sighted.png, overlay: drawn}
+        nothing = f"Nothing was detected in {image.name} that can stand in a world, so it is only the first frame."
+        talk.tell(f"{image.name} shows {sighted.describe()}." if sighted.things else nothing)
+        if left_out:
+            talk.tell(f"Left out, as having no known place on the ground: {', '.join(left_out)}.")
+    proven = create_world(choice.open(talk.tell, talk.agree), choice.way, request, sighted, talk.tell)
+    verdict, walkthrough = _verdict(world, proven.walkthrough, proven.account, None)
+    refuse()
+    write_together({world: proven.source.encode(), **pictures, **walkthrough})
+    talk.tell(f"Wrote {world}. {verdict}" + f"\nSee how the picture was read in {overlay}." * bool(image))
+    talk.tell(f"Play it: boxdream play {world}")
+
+
+def own_copy(world: Path) -> Path:
+    """Where an edit of `world` goes. A shipped world is copied to the current folder."""
+    if not is_shipped(world):
+        return world
+    names = (Path(f"my-{world.stem}{f'-{i}' * (i > 1)}.lua") for i in range(1, 10**6))
+    return next(path for path in names if not path.exists())
+
+
+@needing_the_extra()
+def edit(request: str, world: Path, choice: ModelChoice, talk: Dialogue) -> Path | None:
+    """Returns the file that was written, if the user agreed."""
+    request, source, stored = _checked(request), read_text(world), world.read_bytes()
+    if len(source) > LONGEST_WORLD:
+        raise UserError(f"{world} is over the {LONGEST_WORLD:,} characters that a model may be asked to edit.")
+    if choice.way == "plan":  # Lua may be asked to mend a world that does not load
+        World(Rules.read(world), log=lambda _: None).close()
+    if (keys := walkthrough_of(world)).exists():
+        read_inputs(keys)
+    known, target = read_text(keys) if keys.exists() else None, own_copy(world)
+    from boxdream.agents.author.jobs import edit_world
+
+    proven = edit_world(choice.open(talk.tell, talk.agree), choice.way, request, world, source, known, talk.tell)
+    verdict, walkthrough = _verdict(target, proven.walkthrough, proven.account, known if target == world else None)
+    diff = difflib.unified_diff(
+        source.split("\n"), proven.source.split("\n"), str(world), str(target), n=2, lineterm=""
+    )
+    if not talk.agree(f"{verdict} Apply this?", "\n".join(diff)):
+        talk.tell("Nothing was changed.")
+        return None
+    if world.read_bytes() != stored:
+        raise UserError(f"{world} was saved while the model worked, so it was left as it is. Ask again.")
+    if target != world:
+        refuse_to_overwrite(target, False)
+        write_together({target: stored})
+    revise(target, as_saved(stored, proven.source), walkthrough)
+    return target

@@ -1,0 +1,150 @@
+"""Faults of an endpoint, from a scripted server on loopback. Real models are in test_real_models.py."""
+
+import json
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from helpers import BOXDREAM, cli, eventually, fails, succeeds
+from scripted import GOOD, fenced, replacement
+
+from boxdream.agents.author import endpoint
+from boxdream.agents.author.endpoint import Endpoint
+from boxdream.agents.author.models import Message
+from boxdream.errors import UserError
+
+KEY = "sk-a-key-that-must-stay-secret"
+
+
+def create(server, *more, run=succeeds, **options):
+    return run("create", "Reach the flag.", "-o", "w.lua", "--endpoint", server.url, "--model", "m", *more, **options)
+
+
+def files():
+    return [path.name for path in Path().iterdir()]
+
+
+def last_said(server):
+    return server.requests[-1]["messages"][-1]["content"]
+
+
+def test_a_429_and_a_chatty_fenced_answer_still_give_a_won_world(server):
+    server.script = [429, f"<think>```\nno\n```</think>Here it is:\r\n{fenced(GOOD)}\nEnjoy!"]
+    assert "The bot won it" in create(server)
+    assert Path("w.lua").read_text() == GOOD and succeeds("test", "w.lua").endswith("1 passed, 0 failed\n")
+    assert "| `move_toward(point, speed)`" in server.requests[0]["messages"][0]["content"]  # the authors' reference
+
+
+@pytest.mark.parametrize(
+    ("reply", "complaint"),
+    [
+        ({"content": fenced(GOOD), "finish_reason": "length"}, "cut off"),
+        ("```lua\nkind 'hero' {", "ends inside"),
+        (fenced(GOOD + 'os.execute("touch escaped")'), '"os"'),
+        (fenced(GOOD + "function tick() while true do end end"), "while true"),
+        (fenced(GOOD + 'function tick() local s = "x" while true do s = s .. s end end'), "s .. s"),
+        (fenced(GOOD + 'world { first_frame = "../../etc/passwd" }'), "folder"),
+        (fenced(GOOD.replace("win()", "wim()")), "wim"),
+        (fenced(GOOD + "function tick() win() end"), "before the player has done anything"),
+        (fenced(GOOD.replace("spawn(", "-- spawn(")), "no way to win"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 20 else "",
+)
+def test_a_bad_answer_goes_back_for_repair(server, reply, complaint):
+    server.script = [reply, fenced(GOOD)]
+    create(server)
+    assert complaint in last_said(server) and Path("w.lua").read_text() == GOOD and not Path("escaped").exists()
+
+
+def test_repairs_are_bounded_and_a_failure_leaves_the_file(server):
+    Path("w.lua").write_text("mine")
+    assert "already exists" in create(server, run=fails) and not server.requests
+    server.script = ["not Lua"] * 9
+    assert "no world that runs" in create(server, "--force", run=fails)
+    assert len(server.requests) == 3 and files() == ["w.lua"] and Path("w.lua").read_text() == "mine"
+
+
+def test_a_world_that_runs_but_is_not_won_says_so(server):
+    server.script = [fenced(GOOD.replace("spawn(", "-- spawn("))] * 3
+    assert "No winning walkthrough was found" in create(server) and files() == ["w.lua"]
+
+
+def test_a_plan_that_ignores_its_schema_is_repaired_and_a_fenced_one_is_read(server):
+    flag = {
+        "name": "flag",
+        "count": 1,
+        "look": "flag",
+        "color": "red",
+        "pickup": False,
+        "moves": "no",
+        "hp": 0,
+        "damage": 0,
+        "place": "far",
+    }
+    cast = {"win": "Reach it.", "lose": [], "other_rules": [], "things": [], "title": "", "palette": "snow"}
+    cast |= {"time_of_day": "noon", "layout": "open", "player_hp": 1, "kinds": [flag]}
+    hostile, rule = ({"rule": f"when player touches flag then {effect}"} for effect in ('say " os.exit() --', "win"))
+    server.script = [f"```json\n{json.dumps(turn)}\n```" for turn in (cast, hostile, cast, rule)]
+    printed = create(server, "--write", "plan")
+    assert "is not allowed" in printed and "The bot won it" in printed
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [(401, "BOXDREAM_API_KEY"), (429, "busy"), (302, "302"), (b"<html>", "compatible"), (b"{}", "compatible")],
+)
+def test_a_servers_fault_is_one_message_without_the_key(server, fault, message):
+    server.script = [fault] * 3
+    done = create(server, run=cli, env=os.environ | {"BOXDREAM_API_KEY": KEY})
+    assert done.returncode == 1 and message in done.stderr and "Traceback" not in done.stderr
+    assert server.keys[0] == f"Bearer {KEY}" and KEY not in done.stdout + done.stderr and files() == []
+
+
+def test_a_key_that_comes_back_in_an_answer_reaches_no_file(server):
+    server.script = [fenced(f"-- {KEY}\n{GOOD}")]
+    create(server, env=os.environ | {"OPENAI_API_KEY": KEY})
+    assert Path("w.lua").read_text() == f"-- [key]\n{GOOD}"
+
+
+def test_openais_key_is_not_for_other_hosts(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    assert [endpoint._key(f"https://{host}/v1", host) for host in ("api.openai.com", "models.example")] == [KEY, ""]
+
+
+def test_a_timeout_and_a_model_that_cannot_see(server, monkeypatch):
+    monkeypatch.setattr(endpoint, "TIMEOUT", 0.2)
+    monkeypatch.setattr(endpoint, "RETRIES", 0)
+    server.script, told = [None, 400, "fine"], []
+    model, asked = Endpoint(server.url, "m", told.append), [Message("user", "look", b"png")]
+    with pytest.raises(UserError, match="did not answer within"):
+        model.answer(asked)
+    assert last_said(server)[0]["image_url"]["url"] == "data:image/png;base64,cG5n"
+    assert model.answer(asked) == "fine" and last_said(server) == "look" and "refused the picture" in told[0]
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_an_interrupted_edit_leaves_the_file(server, how):
+    Path("w.lua").write_text(GOOD)
+    server.script = [None]
+    command = [*BOXDREAM, "edit", "w.lua", "More.", "--yes", "--endpoint", server.url, "--model", "m"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        eventually(lambda: server.requests)
+        process.send_signal(how)
+        assert process.wait(30) != 0 and "Traceback" not in process.stderr.read()
+    assert files() == ["w.lua"] and Path("w.lua").read_text() == GOOD
+
+
+def test_a_file_saved_while_the_model_works_is_kept(server):
+    Path("w.lua").write_text(GOOD)
+
+    def late():
+        Path("w.lua").write_text(GOOD + "-- mine")
+        time.sleep(0.05)
+        return replacement("y = 6", "y = 9")
+
+    server.script = [late]
+    assert "was saved while" in fails("edit", "w.lua", "Farther.", "--yes", "--endpoint", server.url, "--model", "m")
+    assert Path("w.lua").read_text().endswith("-- mine")
