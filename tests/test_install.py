@@ -31,6 +31,7 @@ def test_an_installed_copy_has_all_that_it_needs(how):
         json.loads(run(boxdream, "run", "keep", "--inputs", "site/boxdream/worlds/keep.keys", "--json"))["outcome"]
         == "win"
     )
+    assert Path("site/boxdream/agents/author/reference.md").read_text().startswith("# World reference")
     run(boxdream, "new", "mine")
     Path("i.keys").write_text("e")
     assert "Wrote 2 frames" in run(boxdream, "render", "mine.lua", "--inputs", "i.keys", "-o", "out.gif")

@@ -5,6 +5,8 @@ import os
 import signal
 import subprocess
 import time
+from codecs import BOM_UTF8
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -43,7 +45,7 @@ def test_a_429_and_a_chatty_fenced_answer_still_give_a_won_world(server):
     [
         ({"content": fenced(GOOD), "finish_reason": "length"}, "cut off"),
         ("```lua\nkind 'hero' {", "ends inside"),
-        (fenced(GOOD + 'os.execute("touch escaped")'), '"os"'),
+        (fenced(GOOD + 'os.execute("touch escaped")'), "sandboxed"),
         (fenced(GOOD + "function tick() while true do end end"), "while true"),
         (fenced(GOOD + 'function tick() local s = "x" while true do s = s .. s end end'), "s .. s"),
         (fenced(GOOD + 'world { first_frame = "../../etc/passwd" }'), "folder"),
@@ -130,7 +132,8 @@ def test_an_interrupted_edit_leaves_the_file(server, how):
     Path("w.lua").write_text(GOOD)
     server.script = [None]
     command = [*BOXDREAM, "edit", "w.lua", "More.", "--yes", "--endpoint", server.url, "--model", "m"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background jobs ignore it
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heed) as process:
         eventually(lambda: server.requests)
         process.send_signal(how)
         assert process.wait(30) != 0 and "Traceback" not in process.stderr.read()
@@ -148,3 +151,19 @@ def test_a_file_saved_while_the_model_works_is_kept(server):
     server.script = [late]
     assert "was saved while" in fails("edit", "w.lua", "Farther.", "--yes", "--endpoint", server.url, "--model", "m")
     assert Path("w.lua").read_text().endswith("-- mine")
+
+
+def test_an_edit_that_misses_is_repaired_shown_asked_for_and_undone(server):
+    stored = BOM_UTF8 + GOOD.replace("\n", "\r\n").encode()
+    Path("w.lua").write_bytes(stored)
+    Path("w.keys").write_text("w 2")
+    command = "edit", "w.lua", "Put the flag behind me.", "--endpoint", server.url, "--model", "m"
+    server.script = [replacement("spawn", "x"), *[fenced(replacement("y = 6", "y = -6"))] * 3]
+    printed = succeeds(*command, input="n\n")
+    assert "occurs 2 times" in last_said(server) and '+  spawn("flag", { y = -6 })' in printed
+    assert cli(*command, stdin=subprocess.DEVNULL).returncode and Path("w.lua").read_bytes() == stored
+
+    assert "w.bot.keys" in succeeds(*command, "--yes")
+    assert Path("w.lua").read_bytes() == stored.replace(b"y = 6", b"y = -6") and Path("w.keys").read_text() == "w 2"
+    succeeds("edit", "w.lua", "--undo")
+    assert Path("w.lua").read_bytes() == stored and not Path("w.bot.keys").exists()

@@ -51,7 +51,7 @@ class Desktop:
 
     def last(self):
         """The numbers on the last whole line that the world printed after an "@"."""
-        lines = eventually(lambda: [line for line in self.log().split("\n")[:-1] if line.startswith("@")])
+        lines = eventually(lambda: [line for line in self.log().split("\n")[:-1] if line.split()[:1] == ["@"]])
         return [float(word) for word in lines[-1].split()[1:]]
 
     def close(self):

@@ -3,11 +3,13 @@
 import math
 import shutil
 import sys
+import threading
 import time
 from pathlib import Path
 
 import numpy as np
 from helpers import HERO, ROOT, eventually, succeeds
+from scripted import replacement
 
 from boxdream.engine.recording import Recording
 from boxdream.renderer.mini.checkpoint import SHIPPED
@@ -159,3 +161,25 @@ def test_replay_scrubs_steps_flies_and_takes_over(desktop):
     with Recording.open(Path("mine.boxdream")) as recording:
         assert next(recording.states()).tick == 76
     assert "match" in succeeds("replay", "mine.boxdream", "--verify")
+
+
+def test_the_prompt_line_edits_a_shipped_world_while_play_goes_on(desktop, server):
+    asked, kept = threading.Event(), shipped()["keep"].read_bytes()
+    tell = 'function tick() print("@", time, player.x) end\nfunction hud()'
+    server.script = [lambda: asked.wait(60) and 429, replacement("function hud()", tell)]
+    desktop.open("play", "--endpoint", server.url, "--model", "m", "--record", "r.boxdream", *BOXES)
+    desktop.do("key slash sleep 0.3 type --delay 40 dadrx")
+    desktop.do("key BackSpace key Return")
+    eventually(lambda: server.requests)
+    assert "\n\ndadr\n\n" in server.requests[0]["messages"][-1]["content"]
+    desktop.do("keydown a sleep 0.5 keyup a")
+    asked.set()
+    eventually(lambda: "Apply this?" in desktop.log())
+    assert not Path("my-keep.lua").exists()
+    desktop.do("key Return")
+    seconds, x = desktop.last()
+    assert seconds > 2 and x < 7.5  # it walked while the model worked, and not while the request was typed
+    desktop.do("key ctrl+z")
+    eventually(lambda: Path("my-keep.lua").read_bytes() == kept)
+    desktop.close()
+    assert shipped()["keep"].read_bytes() == kept and "match" in succeeds("replay", "r.boxdream", "--verify")

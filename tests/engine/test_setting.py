@@ -15,7 +15,7 @@ from boxdream.engine.session import Session
 from boxdream.engine.world import World
 from boxdream.errors import UserError
 from boxdream.pictures import read_picture
-from boxdream.scene import Setting
+from boxdream.scene import Camera, Setting
 
 
 def rules(settings):
@@ -80,3 +80,17 @@ def test_pictures_as_people_save_them():
         assert np.abs(np.asarray(picture, int) - grey[..., None]).max() < 4 and not picture.info
     Image.new("RGBA", (32, 32), (255, 0, 0, 0)).save("clear.png")
     assert read_picture(Path("clear.png"), 640).getpixel((0, 0)) == (128, 128, 128)
+
+
+def test_a_first_frame_can_have_a_camera_of_its_own():
+    seen = rules('first_frame = "p.png", first_camera = { z = 7, pitch = -25, fov = 50 }')
+    Image.new("RGB", (64, 48)).save("mine/p.png")
+    with World(seen) as world:
+        assert world.state.setting.first_frame.camera == Camera((0, 0, 7), pitch=-25, fov=50)
+    for settings, message in [
+        ("first_camera = { z = 1 }", "needs a first_frame"),
+        ('first_frame = "p.png", first_camera = { fov = 0 }', "fov"),
+        ('first_frame = "p.png", first_camera = { pich = 1 }', "pitch"),
+    ]:
+        with pytest.raises(UserError, match=message):
+            World(rules(settings))

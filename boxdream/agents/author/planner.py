@@ -136,7 +136,9 @@ class EditPlanner(_Planner):
         new: dict[str, int] = {}  # how many of each
         for step in (step for step in steps if not step.startswith("when ")):
             slots = words.read(step, CHANGES).slots
-            if "name" in slots and slots["name"] not in known:
+            if "name" in slots and slots["name"] not in known and slots["name"].removesuffix("s") in known:
+                changes.append(step.removesuffix("s"))
+            elif "name" in slots and slots["name"] not in known:
                 new[slots["name"]] = min(int(slots["n"]), MOST_OF_A_KIND)
             else:
                 changes.append(step)

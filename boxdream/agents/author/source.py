@@ -111,7 +111,7 @@ class Source:
         else:
             first = next((node for node in self.root.named_children if node.type != "comment"), None)
             start = first.start_byte if first else len(self._bytes)
-            self.splice(start, start, f"{code}\n\n")
+            self.splice(start, start, "\n" * bool(start and self._bytes[start - 2 : start] != b"\n\n") + f"{code}\n\n")
 
     def append(self, code: str) -> None:
         self._after(None, code)

@@ -243,7 +243,7 @@ request("[starter] Add a friendly wizard who says Good luck when I talk to him."
   playing()
 end)
 
-request("[race] Make it a one-lap race.", function() expect(hud():find "LAP 1 of 1") end)
+request("[race] Make it a one-lap race.", function() expect((hud():find "LAP 1 of 1")) end)
 
 request("[village] The sword is too dear. Make it cost 2 gold.", function()
   player.gold = 2
