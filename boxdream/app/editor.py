@@ -1,4 +1,4 @@
-"""An edit asked for in the window. It runs as a process of its own, at a low priority, so that play goes on.
+"""An edit asked for in the window. It runs as a process of its own, on half the cores, so that play goes on.
 
 The process prints one JSON list a line, and reads a line for each question.
 """
@@ -59,7 +59,7 @@ class _Piped:
 
 
 def _main() -> None:
-    psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
+    os.environ.setdefault("OMP_NUM_THREADS", str(max((psutil.cpu_count(logical=False) or 1) // 2, 1)))
     talk, (request, world, choice) = _Piped(), json.loads(sys.stdin.readline())
     try:
         written = writing.edit(request, Path(world), ModelChoice(*choice), talk)

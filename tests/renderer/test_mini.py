@@ -118,6 +118,15 @@ def test_a_photographs_colours_reach_what_it_did_not_show(mini):
     assert gap(np.median(behind[70:], axis=(0, 1)), (150, 60, 160)) < 25
 
 
+def test_a_figure_leaves_no_hole_in_a_photograph(mini):
+    camera, picture = Camera((0, 0, 6), pitch=-50), np.zeros((88, 160, 3)) + np.array([40, 110, 30])
+    picture[:, 40:120] = 170, 170, 175
+    picture[:, 130:] = 150, 60, 50
+    walker = Scene(camera, (Box(1, "person", (0, 5, 0), (0.6, 0.6, 1.8)),))
+    gone = frames(mini, [walker, walker, Scene(camera, ()), Scene(camera, ())], first=picture)[-1]
+    assert (np.abs(gone[20:60, 70:95] - 172).max(axis=2) > 40).mean() < 0.03
+
+
 def test_a_damaged_first_frame_is_refused(mini):
     with pytest.raises(UserError, match="first frame is damaged"):
         frames(mini, [replace(YARD, setting=Setting(first_frame=FirstFrame(b"\x89PNG", YARD.camera, ())))])

@@ -42,7 +42,7 @@ def _implied(kind: Kind, rules: Sequence[Rule]) -> Kind:
     held = says(rf"^player has \w+ {name}$") and not says(rf"^give player \d+ {name}$")
     pickup = held or (kind.pickup and not dies and not says(f"^player uses {name}$|^every {name} is (used|open)$"))
     dropped = any(rule.when.endswith(" dies") and f"spawn {kind.count} {name}" in rule.then for rule in rules)
-    implied = {
+    implied: dict[str, object] = {
         "pickup": pickup,
         "hp": 0 if pickup else kind.hp or 3 * dies,
         "count": 0 if dropped and pickup else kind.count,
@@ -189,7 +189,8 @@ def compose_edit(
         elif "holder" in slots:
             _change_kind(source, outline.player if slots["holder"] == "player" else slots["holder"], form, slots)
         elif "constant" in slots:
-            source.replace(source.constants()[slots["constant"]], slots["amount"])
+            if value := source.constants().get(slots["constant"]):  # it may have gone with its rule
+                source.replace(value, slots["amount"])
         else:
             if not source.calls("world"):
                 source.define("world {}")

@@ -100,7 +100,9 @@ def free_symbol(kind: str, taken: Iterable[str]) -> str:
         *(c for c in kind[0].upper() + kind[0] + kind.upper() if c in string.ascii_letters),
         *string.ascii_letters,
     ]
-    return next(symbol for symbol in [*symbols, *"!$%&*+=?^~"] if symbol not in taken)
+    if free := [symbol for symbol in [*symbols, *"!$%&*+=?^~0123456789"] if symbol not in taken]:
+        return free[0]
+    raise BadReply("The map's legend has no symbol left for another kind.")
 
 
 def add(source: Source, kind: str, count: int, place: Place, player: str, dice: random.Random) -> None:

@@ -15,6 +15,7 @@ Cell = tuple[int, int]
 
 GRID, CLIMB = 0.5, 0.5
 MOST_NODES, FARTHEST = 15_000, 200  # cells: searched, and of one box on each side of its centre
+KEPT_AREA = 100  # square metres; larger footprints would fill the memory
 DETOUR = 12  # the cost of a cell that is better avoided
 _STEPS = [(dx, dy, math.hypot(dx, dy)) for dx, dy in product((-1, 0, 1), repeat=2) if dx or dy]
 
@@ -34,7 +35,8 @@ def _cells(x: float, y: float, width: float, depth: float, yaw: float, margin: f
 
 
 def footprint(entity: Entity, margin: float) -> frozenset[Cell]:
-    return _cells(*entity.position[:2], *entity.size[:2], entity.yaw, margin)
+    cells = _cells if entity.size[0] * entity.size[1] < KEPT_AREA else _cells.__wrapped__
+    return cells(*entity.position[:2], *entity.size[:2], entity.yaw, margin)
 
 
 class Floor:

@@ -1,6 +1,7 @@
 """The bot's hands: one errand at a time, as the lines of an inputs file."""
 
 import math
+import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -33,8 +34,13 @@ def read_hooks(world: World) -> dict[int, list[str]]:
 class Pilot:
     """`feared` grows with the kinds that were close by when the player was hurt."""
 
-    def __init__(self, world: World) -> None:
-        self.world, self.feared, self.ticks = world, set[str](), 0
+    def __init__(self, world: World, seconds: float) -> None:
+        """It stops where it stands after `seconds` of real time."""
+        self.world, self.feared, self.ticks, self._end = world, set[str](), 0, time.monotonic() + seconds
+
+    @property
+    def late(self) -> bool:
+        return time.monotonic() > self._end
 
     @property
     def player(self) -> Entity:
@@ -54,7 +60,7 @@ class Pilot:
                         return steps, False
                     if state.outcome == "lose" or self.player.wounded == state.tick:
                         self._blame()
-            if state.outcome:
+            if state.outcome or self.late:
                 break
         return steps, self._done
 

@@ -7,7 +7,6 @@ through the steps of an inputs file, and what it finds is played again from the 
 import heapq
 import json
 import math
-import time
 from collections import Counter
 from collections.abc import Iterator
 from itertools import count, groupby
@@ -67,7 +66,7 @@ def _tidy(steps: list[str]) -> Iterator[str]:
 
 class _Search:
     def __init__(self, world: World) -> None:
-        self.world, self.pilot, self.order = world, Pilot(world), count()
+        self.world, self.pilot, self.order = world, Pilot(world, MOST_SECONDS), count()
         self.queue: list[tuple[float, int, _Node, Errand]] = []
         self.seen: set[int] = set()
         self.losses, self.reached, self.missed = Counter[str](), set[str](), set[str]()
@@ -76,7 +75,7 @@ class _Search:
         self.restless: set[str] = set()  # fields that change by themselves, and so tell nothing
 
     def run(self) -> list[str] | None:
-        world, began = self.world, time.monotonic()
+        world = self.world
         for _ in range(2 * RATE):
             world.step(Input())
         idle = _facts(world.state)
@@ -84,7 +83,7 @@ class _Search:
         self.restless -= {"state", "hp", "kind", "carried_by"}
         self._restore(self.root)
         self._add(self.root, True)
-        while self.queue and self.pilot.ticks < MOST_TICKS and time.monotonic() - began < MOST_SECONDS:
+        while self.queue and self.pilot.ticks < MOST_TICKS and not self.pilot.late:
             if steps := self._try(*heapq.heappop(self.queue)):
                 return steps
         return None

@@ -5,6 +5,7 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+import torch
 from PIL import Image
 from torch import Tensor
 from torch.nn import functional as F
@@ -27,6 +28,7 @@ IN_SHADE = 0.3  # the shelter map's value for a ray that grazes a figure
 LEAST_SHARE = 0.05  # of a picture, for a kind of surface to be judged by it
 FITTINGS = 3  # rounds in which the marks are brought nearer to a given picture
 SLACK = 0.04  # a difference up to this is the painter's own error, and is not remembered
+FOREIGN = 0.5  # a picture that differs from the painter's in more than this share is not one of its own kind
 
 
 class Opening(NamedTuple):
@@ -98,6 +100,8 @@ def adopt(denoiser: Denoiser, first: FirstFrame, wanted: Setting, memory: Spatia
     worth = _broad(missing().abs().amax(dim=1).view(1, *rgb.shape[:2])).flatten() * lasting
     for _ in range(FITTINGS):
         marks[:, :3] += missing() * worth[:, None]
+    if worth.sum() > FOREIGN * lasting.sum():
+        marks = _bridged(marks.view(*rgb.shape[:2], 4), lasting.view(rgb.shape[:2])).flatten(0, 1)
     memory.lift(frame.maps, find_tiles(frame.maps), marks.cpu().numpy())
     return Opening(setting, history, wash)
 
@@ -128,6 +132,15 @@ def _lasting(frame: Frame) -> Tensor:
     """[pixels]: what is neither a figure nor its shadow, which will move on."""
     passing = (frame.maps.layers[0] >= 0) | (frame.maps.scenery[SHELTER][1:4].max(axis=0) > IN_SHADE)
     return F.max_pool2d(frame.tensor(passing).view(1, *frame.maps.grid.shape), 3, 1, 1).flatten() == 0
+
+
+def _bridged(marks: Tensor, known: Tensor) -> Tensor:
+    """Fill each row's gaps from their two ends. In a photograph, the painter's own ground would show there as holes."""
+    width = known.shape[1]
+    at = torch.arange(width, device=known.device).expand_as(known)
+    left, right = at.where(known, 0).cummax(1).values, at.where(known, width - 1).flip(1).cummin(1).values.flip(1)
+    ends = [marks.gather(1, side[..., None].expand_as(marks)) for side in (left, right)]
+    return ends[0].lerp(ends[1], ((at - left) / (right - left).clamp_min(1))[..., None])
 
 
 def _broad(difference: Tensor) -> Tensor:

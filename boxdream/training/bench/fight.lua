@@ -63,7 +63,8 @@ end
 
 local function duel(x, y, side, late)
   local gap = STILL and 0.8 or between(1.2, 2)
-  local inner, outer = fighter(x - side * gap, y, -side * 90), fighter(x + side * gap, y + between(-0.4, 0.4), side * 90)
+  local inner, outer =
+    fighter(x - side * gap, y, -side * 90), fighter(x + side * gap, y + between(-0.4, 0.4), side * 90)
   inner.foe, outer.foe = outer, inner
   if late then
     outer.x, outer.charges, outer.speed, inner.charges = side * 11, true, 3.5, false

@@ -27,10 +27,14 @@ request("A button opens the vault door. Inside is a crown; take it.", function()
   won()
 end)
 
-request("捡到四块水晶，小心地雷，踩到地雷就输。", function() only_all(some("crystal", 4), meet, 4) end, function()
-  touch(one "mine")
-  lost()
-end)
+request(
+  "捡到四块水晶，小心地雷，踩到地雷就输。",
+  function() only_all(some("crystal", 4), meet, 4) end,
+  function()
+    touch(one "mine")
+    lost()
+  end
+)
 
 request("Walk the lost dog back to its kennel. It comes with you once you have petted it.", function()
   local dog, kennel = one "dog", one "kennel"
@@ -43,9 +47,11 @@ request("Walk the lost dog back to its kennel. It comes with you once you have p
   won()
 end)
 
-request("Chop down 3 trees. Each takes 4 hits.", function()
-  expect(kill(one "tree"), 4)
-end, function() only_all(some("tree", 3), kill, 3) end)
+request(
+  "Chop down 3 trees. Each takes 4 hits.",
+  function() expect(kill(one "tree"), 4) end,
+  function() only_all(some("tree", 3), kill, 3) end
+)
 
 request("The giant has a ruby, which falls out when he is beaten. Get the ruby in under a minute.", function()
   exactly(0, "ruby")

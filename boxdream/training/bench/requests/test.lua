@@ -3,9 +3,10 @@
 
 request("Collect three coins to win.", function() only_all(some("coin", 3), meet, 3) end)
 
-request("There are ten gems scattered about, and any six of them are enough to win.", function()
-  only_all(exactly(10, "gem"), meet, 6)
-end)
+request(
+  "There are ten gems scattered about, and any six of them are enough to win.",
+  function() only_all(exactly(10, "gem"), meet, 6) end
+)
 
 request("A maze with a flag at the end. Reach the flag.", function()
   expect(#things "wall" > 40)
@@ -32,14 +33,20 @@ request("Defeat four zombies that shamble towards you.", function()
   only_all(zombies, kill)
 end)
 
-request("Survive for 20 seconds while a ghost hunts you. One touch and you lose.", function() ends_at(20, "win") end, function()
-  touch(one "ghost")
-  lost()
-end)
+request(
+  "Survive for 20 seconds while a ghost hunts you. One touch and you lose.",
+  function() ends_at(20, "win") end,
+  function()
+    touch(one "ghost")
+    lost()
+  end
+)
 
-request("Grab five apples before the 30 second timer runs out.", function() only_all(some("apple", 5), meet, 5) end, function()
-  ends_at(30, "lose")
-end)
+request(
+  "Grab five apples before the 30 second timer runs out.",
+  function() only_all(some("apple", 5), meet, 5) end,
+  function() ends_at(30, "lose") end
+)
 
 request("Cross a field of lava pools to the tower. Stepping in lava kills you.", function()
   touch(some("lava", 2)[1])
@@ -99,34 +106,41 @@ request("snowy forest, 2 wolves chasing me, i have to get to the cabin", functio
   won()
 end)
 
-request("Pick the 4 red mushrooms. The 3 blue ones are poisonous, and eating one loses the game.", function()
-  only_all(exactly(4, "red"), meet)
-end, function()
-  meet(exactly(3, "blue poison")[1])
-  lost()
-end)
+request(
+  "Pick the 4 red mushrooms. The 3 blue ones are poisonous, and eating one loses the game.",
+  function() only_all(exactly(4, "red"), meet) end,
+  function()
+    meet(exactly(3, "blue poison")[1])
+    lost()
+  end
+)
 
 request("Smash all five barrels.", function() only_all(exactly(5, "barrel"), kill) end)
 
 request("Open all three chests.", function() only_all(exactly(3, "chest"), use) end)
 
-request("Rescue the princess: when you talk to her she follows you, and you win when she reaches the castle.", function()
-  local princess, castle = one "princess", one "castle"
-  meet(castle)
-  use(princess)
-  playing()
-  expect(approach(princess) > 0.3)
-  princess.x, princess.y = castle.x, castle.y
-  touch(castle)
-  won()
-end)
+request(
+  "Rescue the princess: when you talk to her she follows you, and you win when she reaches the castle.",
+  function()
+    local princess, castle = one "princess", one "castle"
+    meet(castle)
+    use(princess)
+    playing()
+    expect(approach(princess) > 0.3)
+    princess.x, princess.y = castle.x, castle.y
+    touch(castle)
+    won()
+  end
+)
 
-request("Two bandits are marching on the well. Kill both before either gets there, or you lose.", function()
-  only_all(exactly(2, "bandit"), kill)
-end, function()
-  away(60)
-  lost()
-end)
+request(
+  "Two bandits are marching on the well. Kill both before either gets there, or you lose.",
+  function() only_all(exactly(2, "bandit"), kill) end,
+  function()
+    away(60)
+    lost()
+  end
+)
 
 request("I have 3 health. Each spike trap takes one. Get past them to the trophy.", function()
   expect(player.hp, 3)
@@ -150,12 +164,14 @@ request("A new slime appears every 5 seconds. Last for half a minute.", function
   ends_at(30, "win")
 end)
 
-request("Ring the three bells in the order red, green, blue. Any other order does not win.", function()
-  only_all({ one "red", one "green", one "blue" }, meet)
-end, function()
-  each({ one "green", one "red", one "blue" }, meet)
-  expect(outcome() ~= "win")
-end)
+request(
+  "Ring the three bells in the order red, green, blue. Any other order does not win.",
+  function() only_all({ one "red", one "green", one "blue" }, meet) end,
+  function()
+    each({ one "green", one "red", one "blue" }, meet)
+    expect(outcome() ~= "win")
+  end
+)
 
 request("收集五个金币就赢。", function() only_all(some("coin gold", 5), meet, 5) end)
 
@@ -175,11 +191,15 @@ request("在40秒内走出迷宫，找到出口。", function()
   won()
 end, function() ends_at(40, "lose") end)
 
-request("有一只怪物追我，被它碰到就输。我要捡到两把钥匙才能赢。", function() only_all(some("key", 2), meet, 2) end, function()
-  expect(approach(one "monster") > 0.3)
-  touch(one "monster")
-  lost()
-end)
+request(
+  "有一只怪物追我，被它碰到就输。我要捡到两把钥匙才能赢。",
+  function() only_all(some("key", 2), meet, 2) end,
+  function()
+    expect(approach(one "monster") > 0.3)
+    touch(one "monster")
+    lost()
+  end
+)
 
 request("给老奶奶送三个苹果。", function()
   local granny, apples = one "grand granny old woman lady person", some("apple", 3)
