@@ -48,7 +48,10 @@ def test_the_judge_passes_the_stage_and_fails_the_controls(trials):
 def test_only_the_strict_score_notices_forgetting_or_a_body_out_of_place(trials):
     forgetful = scored(trials, lambda trial, frame: trial.staged(lambda box: box, frame * (frame < FIGHT_FRAMES)))
     assert forgetful["state"] == 1 and forgetful["deaths"] == forgetful["doors"] == 0 and forgetful["keys"] < 0.7
-    moved = scored(trials, spoiled(lambda b: b._replace(position=(0, -3, 0)) if b.pose == Pose.DEAD else b))
+    moved = scored(
+        trials,
+        spoiled(lambda b: b._replace(position=(b.position[0] + 2.5, *b.position[1:])) if b.pose == Pose.DEAD else b),
+    )
     assert moved["state"] == 1 and moved["deaths"] == 0
 
 
@@ -77,7 +80,8 @@ def test_a_loop_shows_nothing_of_its_view_for_ten_seconds(kind):
 
 def test_recovery_needs_the_memory():
     models = {name: Without({name}, None, SIZE, "cpu") for name in ("nothing", "spatial_memory", "state")}
-    scores = {name: row["recovery_start"] for name, row in revisit.bench_revisit(models, "dev", 1).items()}
+    rows = revisit.bench_revisit(models, "dev", 2)  # the first loop's view has no marking to remember
+    scores = {name: row["recovery_start"] for name, row in rows.items()}
     assert scores["nothing"] > 0.6 and max(scores["spatial_memory"], scores["state"]) < 0.1
 
 
