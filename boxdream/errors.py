@@ -23,6 +23,11 @@ def first_fault(error: "ValidationError") -> str:
     return ": ".join(filter(None, [".".join(map(str, fault["loc"])), fault["msg"]])) + "."
 
 
+def first_line(error: Exception) -> str:
+    """A library's message, without the paragraphs of advice that may follow it."""
+    return str(error).strip().partition("\n")[0]
+
+
 def printable(text: str) -> str:
     """Text from a world or a recording, without the control characters that could drive a terminal."""
     return "".join(c if c in "\n\t" or unicodedata.category(c) not in ("Cc", "Cs") else "\ufffd" for c in text)

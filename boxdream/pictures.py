@@ -1,5 +1,6 @@
-"""Reading users' pictures."""
+"""Reading users' pictures, and encoding our copies of them."""
 
+import io
 import warnings
 from pathlib import Path
 
@@ -10,6 +11,11 @@ from boxdream.errors import UserError
 
 FORMATS, LEAST_SIDE = ("PNG", "JPEG", "WEBP", "BMP", "GIF"), 16
 MOST_PIXELS = 120_000_000
+
+
+def as_png(picture: Image.Image) -> bytes:
+    picture.save(file := io.BytesIO(), "PNG")
+    return file.getvalue()
 
 
 def read_picture(path: Path, side: int) -> Image.Image:

@@ -9,7 +9,7 @@ import transformers
 from huggingface_hub.errors import HTTPError
 from safetensors import SafetensorError
 
-from boxdream.errors import UserError
+from boxdream.errors import UserError, first_line
 
 WANTED = (".safetensors", ".json", ".jinja", ".txt", ".model")  # no pickles, and no code
 
@@ -42,7 +42,7 @@ def fetch(name: str, agree: Callable[[str], bool]) -> Path:
             config = hub.hf_hub_download(name, file)
         return Path(str(config)).parent
     except (OSError, ValueError, HTTPError) as error:
-        cause = str(error).strip().partition("\n")[0]
+        cause = first_line(error)
         raise UserError(f'"{name}" is not a folder, and could not be had from Hugging Face: {cause}') from error
 
 
@@ -54,5 +54,5 @@ def loading(folder: Path, what: str) -> Iterator[None]:
     try:
         yield
     except (OSError, ValueError, KeyError, RuntimeError, ImportError, SafetensorError) as error:
-        cause = str(error).strip().partition("\n")[0]
+        cause = first_line(error)
         raise UserError(f"{folder} cannot be loaded as {what}: {cause}") from error

@@ -12,7 +12,7 @@ import numpy as np
 
 from boxdream.app.moment import Moment
 from boxdream.app.resolution import Resolution
-from boxdream.errors import printable
+from boxdream.errors import first_line, printable
 from boxdream.renderer.choice import RendererChoice
 from boxdream.stopwatch import Stopwatch
 
@@ -91,7 +91,7 @@ class Pipeline:
         return [waiting[(i + 1) * len(waiting) // count - 1] for i in range(count)]
 
     def _fail(self, error: Exception) -> None:
-        cause = printable(str(error).strip().partition("\n")[0]) or type(error).__name__
+        cause = printable(first_line(error)) or type(error).__name__
         self.renderer, self.failure = None, f'The renderer "{self._choice.name}" failed, so these are boxes: {cause}'
         print(self.failure, file=sys.stderr)
 

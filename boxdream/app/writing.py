@@ -8,7 +8,7 @@ from typing import Protocol
 
 from boxdream.agents.author.models import ModelChoice
 from boxdream.app.revisions import BY_THE_BOT, as_saved, bots_walkthrough, revise, write_together
-from boxdream.engine.inputs import RATE, parse_inputs, read_inputs
+from boxdream.engine.inputs import RATE, parse_inputs
 from boxdream.engine.rules import Rules
 from boxdream.engine.world import World
 from boxdream.errors import UserError
@@ -106,9 +106,9 @@ def edit(request: str, world: Path, choice: ModelChoice, talk: Dialogue) -> Path
         raise UserError(f"{world} is over the {LONGEST_WORLD:,} characters that a model may be asked to edit.")
     if choice.way == "plan":  # Lua may be asked to mend a world that does not load
         World(Rules.read(world), log=lambda _: None).close()
-    if (keys := walkthrough_of(world)).exists():
-        read_inputs(keys)
-    known, target = read_text(keys) if keys.exists() else None, own_copy(world)
+    keys, target = walkthrough_of(world), own_copy(world)
+    if known := read_text(keys) if keys.exists() else None:
+        parse_inputs(known, str(keys))  # a fault in it is named before the model is woken
     from boxdream.agents.author.jobs import edit_world
 
     proven = edit_world(choice.open(talk.tell, talk.agree), choice.way, request, world, source, known, talk.tell)

@@ -1,6 +1,5 @@
 """A world's file, and the setting that it declares."""
 
-import io
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any, Self
 from boxdream.engine.sandbox import RuleError
 from boxdream.errors import UserError, did_you_mean
 from boxdream.files import read_text
-from boxdream.pictures import read_picture
+from boxdream.pictures import as_png, read_picture
 from boxdream.scene import Camera, FirstFrame, Scene, Setting
 from boxdream.scene.setting import PALETTES, PICTURE_SIDE, TIMES_OF_DAY
 
@@ -80,5 +79,4 @@ def _read_beside(folder: Path | None, name: str) -> bytes:
             raise UserError(f'there is no picture "{name[:200]}" beside the world.{hint}')
     except (OSError, ValueError, RuntimeError) as error:
         raise UserError("first_frame is not a file's name.") from error
-    read_picture(path, PICTURE_SIDE).save(png := io.BytesIO(), "PNG")
-    return png.getvalue()
+    return as_png(read_picture(path, PICTURE_SIDE))

@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from boxdream.errors import UserError
+from boxdream.errors import UserError, first_line
 from boxdream.renderer.mini.checkpoint import SHIPPED, VERSION, Header, load_checkpoint, save_checkpoint
 from boxdream.renderer.mini.model import Mini
 from boxdream.scene.drawn import FIGURES
@@ -33,7 +33,7 @@ def embed_looks(encoder: str, width: int) -> Tensor:
             AutoModel.from_pretrained(encoder, use_safetensors=True),
         )
     except (OSError, ValueError) as error:
-        raise UserError(f'The text encoder "{encoder}" could not be loaded: {str(error).splitlines()[0]}') from error
+        raise UserError(f'The text encoder "{encoder}" could not be loaded: {first_line(error)}') from error
     vectors = torch.cat(
         [model(**tokenizer(f"a {look}", return_tensors="pt")).last_hidden_state.mean(1) for look in FIGURES]
     )

@@ -28,12 +28,17 @@ def usable(kinds: Sequence[Kind]) -> list[Kind]:
     return list({kind.name: kind for kind in kinds if kind.name not in RESERVED}.values())
 
 
+def _said(rules: Sequence[Rule]) -> str:
+    """Every phrase of the rules, a line each."""
+    return "\n".join(line for rule in rules for line in (rule.when, *rule.if_, *rule.then))
+
+
 def _implied(kind: Kind, rules: Sequence[Rule]) -> Kind:
     """What the rules take for granted. What must be held can be picked up, what must die can be hurt, what a death
     leaves behind is not there before, what is needed and never made is there from the start, and what is made to
     follow does not follow yet.
     """
-    said, name = "\n".join(line for rule in rules for line in (rule.when, *rule.if_, *rule.then)), kind.name
+    said, name = _said(rules), kind.name
 
     def says(pattern: str) -> bool:
         return bool(re.search(pattern, said, re.M))
@@ -57,7 +62,7 @@ def _implied(kind: Kind, rules: Sequence[Rule]) -> Kind:
 
 def _write_rules(source: Source, rules: Sequence[Rule], words: Words, player: str) -> None:
     """What must be open, and nothing opens, is opened by using it. What must be held is not lost as it is picked up."""
-    said = "\n".join(line for rule in rules for line in (rule.when, *rule.if_, *rule.then))
+    said = _said(rules)
     for kind in dict.fromkeys(re.findall("^every (.+) is open$", said, re.M)):
         if f"open {kind}" not in said.split("\n") and not (
             kind in source.kinds() and '"open"' in text(source.kinds()[kind])

@@ -45,10 +45,12 @@ def create_world(model: Model, way: Way, request: str, sighted: Sighted | None, 
 
 def edit_world(model: Model, way: Way, request: str, path: Path, source: str, known: str | None, tell: Tell) -> Proven:
     """`known` is the walkthrough that the world has."""
-    writer: Writer = Freehand(model, request, source, tell)
+    writer: Writer
     if way == "plan":
         with World(Rules.of(path, source), log=lambda _: None) as world:
             writer = EditPlanner(model, request, Outline.of(source, world.state), tell)
+    else:
+        writer = Freehand(model, request, source, tell)
 
     def judge(edited: str) -> Proven:
         if edited == source:

@@ -25,7 +25,7 @@ class Sighted(NamedTuple):
         return Counter(kind for kind, _ in self.things)
 
     def describe(self) -> str:
-        return ", ".join(f"{count} {kind}" for kind, count in self.counts.items()) or "nothing that is known"
+        return ", ".join(f"{count} {kind}" for kind, count in self.counts.items())
 
 
 def _origin(rows: list[str]) -> tuple[int, int]:

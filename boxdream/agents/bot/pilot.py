@@ -65,11 +65,11 @@ class Pilot:
         return steps, self._done
 
     def _blame(self) -> None:
-        others = [e for e in self._shown() if e.id in self._hooks and self._gap(e) < 2 + max(e.size[:2]) / 2]
-        if others:
-            self.feared.add(min(others, key=self._gap).fields["kind"])
+        near = [e for e in self.others() if e.id in self._hooks and self._gap(e) < 2 + max(e.size[:2]) / 2]
+        if near:
+            self.feared.add(min(near, key=self._gap).fields["kind"])
 
-    def _shown(self) -> list[Entity]:
+    def others(self) -> list[Entity]:
         state = self.world.state
         return [e for e in state.entities.values() if e.id != state.player and "carried_by" not in e.fields]
 
@@ -78,7 +78,7 @@ class Pilot:
 
     def _survey(self, target: object) -> None:
         self._hooks, self._surveyed = read_hooks(self.world), self.world.state.tick
-        others = [e for e in self._shown() if e.id != target]
+        others = [e for e in self.others() if e.id != target]
         still = [e for e in others if e.velocity[:2] == (0, 0)]
         avoided = [e for e in still if "on_touch" in self._hooks.get(e.id, ())]
         self._floor = Floor(self.player, (e for e in still if e.fields.get("solid")), avoided)

@@ -110,7 +110,7 @@ class _Search:
                 depth=node.depth + 1,
                 waited=errand.seconds * (not errand.key),
             )
-            moved = bool(target and steps and math.dist(place(target), place(self.pilot.player)) > TELEPORT)
+            moved = bool(target and math.dist(place(target), place(self.pilot.player)) > TELEPORT)
             self._add(child, errand.seconds > 0 and not errand.key, target.id if target and moved else 0)
         if target:
             (self.reached if done or state.outcome else self.missed).add(target.fields["kind"])
@@ -138,8 +138,7 @@ class _Search:
         """What is worth trying here, each with a cost that puts the likely ones first."""
         state, hooks, (x, y) = self.world.state, read_hooks(self.world), place(self.pilot.player)
         keys, tried = sorted({key for _, key in state.actions}), Counter[str]()
-        others = [e for e in state.entities.values() if e.id != state.player and "carried_by" not in e.fields]
-        for entity in sorted(others, key=lambda e: math.dist(place(e), (x, y))):
+        for entity in sorted(self.pilot.others(), key=lambda e: math.dist(place(e), (x, y))):
             kind, own = entity.fields["kind"], hooks.get(entity.id, [])
             tried[kind] += 1
             if tried[kind] > (OF_A_KIND if own else 1) or (not own and entity.fields.get("look") == WALL):

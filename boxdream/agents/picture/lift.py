@@ -67,7 +67,7 @@ class _Fit:
         left, top, right, bottom = self.seen.T
         far, bearing = self.focal * self.usual[:, 2] / (bottom - top), (left + right - self.size.width) / 2 / self.focal
         dips = np.arctan((bottom - self.size.height / 2) / self.focal) - pitch
-        rise = math.log(max(float(np.median(far * np.sin(dips))), 0.3) / EYE) if len(far) else 0
+        rise = math.log(max(float(np.median(far * np.sin(dips))), 0.3) / EYE)
         yaws = np.where(((right - left) / (bottom - top) > 1.8 * self.usual[:, 0] / self.usual[:, 2]), 1.2, 0.2)
         own = np.column_stack([np.arctan(bearing), np.log(far + self.usual[:, 1] / 2), yaws, np.zeros((len(far), 3))])
         return np.concatenate([[min(rise, 3.9), pitch, 0], own.ravel()])

@@ -1,6 +1,5 @@
 """A picture's whole way to what the author puts in a world."""
 
-import io
 import math
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,6 +13,7 @@ from boxdream.agents.picture.detect import detect
 from boxdream.agents.picture.lift import lift
 from boxdream.agents.picture.overlay import draw_overlay
 from boxdream.agents.picture.things import THINGS
+from boxdream.pictures import as_png
 from boxdream.scene import Box, Camera, Size
 from boxdream.scene.setting import PICTURE_SIDE
 
@@ -24,11 +24,6 @@ class Sight(NamedTuple):
     sighted: Sighted
     overlay: bytes  # a PNG file
     left_out: list[str]  # classes that were found, and have no place on the ground
-
-
-def _png(picture: Image.Image) -> bytes:
-    picture.save(file := io.BytesIO(), "PNG")
-    return file.getvalue()
 
 
 def _standpoint(camera: Camera, size: Size, boxes: Sequence[Box]) -> float:
@@ -49,5 +44,5 @@ def look_at(picture: Image.Image, detector: Path, file: str) -> Sight:
         for detection, box in zip(kept, boxes, strict=True)
     )
     (first := picture.copy()).thumbnail((PICTURE_SIDE, PICTURE_SIDE), Image.Resampling.LANCZOS)
-    sighted = Sighted(file, _png(first), replace(camera, position=(0, -north, camera.position[2])), things)
-    return Sight(sighted, _png(overlay), sorted({detection.label for detection in found} - THINGS.keys()))
+    sighted = Sighted(file, as_png(first), replace(camera, position=(0, -north, camera.position[2])), things)
+    return Sight(sighted, as_png(overlay), sorted({detection.label for detection in found} - THINGS.keys()))

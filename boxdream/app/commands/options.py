@@ -1,9 +1,11 @@
 """Arguments and options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Argument, Option
+
+from boxdream.agents.author.models import Way
 
 World = Annotated[str, Argument(help="A shipped world's name, or the path of a .lua file.")]
 RecordingPath = Annotated[Path, Argument(help="A file made with --record.")]
@@ -37,7 +39,7 @@ Endpoint = Annotated[
     ),
 ]
 Write = Annotated[
-    Literal["plan", "lua"] | None,
+    Way | None,
     Option(
         "--write",
         envvar="BOXDREAM_WRITE",

@@ -1,6 +1,5 @@
 """What the picture benchmarks share."""
 
-import io
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
@@ -9,6 +8,7 @@ from PIL import Image
 from rich.console import Console
 from rich.progress import track
 
+from boxdream.pictures import as_png
 from boxdream.renderer.compiler.maps import ControlMaps, Surface
 from boxdream.scene import Box, FirstFrame, Scene, Setting
 from boxdream.scene.drawn import draw
@@ -31,8 +31,7 @@ def in_bytes(shot: Shot) -> np.ndarray:
 
 def starting_from(scene: Scene, shot: Shot) -> Setting:
     """The picture is all that a renderer is told. It has to read the hour and the palette from it."""
-    Image.fromarray(in_bytes(shot)).save(png := io.BytesIO(), "PNG")
-    return Setting(first_frame=FirstFrame(png.getvalue(), scene.camera, scene.boxes))
+    return Setting(first_frame=FirstFrame(as_png(Image.fromarray(in_bytes(shot))), scene.camera, scene.boxes))
 
 
 def walls_and_ground(maps: ControlMaps) -> np.ndarray:
