@@ -1,7 +1,8 @@
 """The one exception that means "the input is at fault", and help in wording it."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,16 @@ if TYPE_CHECKING:
 
 class UserError(Exception):
     """A fault in what the user gave us. It is shown as one message, without a traceback."""
+
+
+@contextmanager
+def needing(extra: str, what: str) -> Iterator[None]:
+    """Round the imports that an extra provides."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        advice = f"In the checkout, run: pip install '.[{extra}]'"
+        raise UserError(f"{what} needs an extra, which has {error.name}. {advice}") from error
 
 
 def did_you_mean(word: str, known: Iterable[str], cutoff: float = 0.6) -> str:
@@ -26,6 +37,12 @@ def first_fault(error: "ValidationError") -> str:
 def first_line(error: Exception) -> str:
     """A library's message, without the paragraphs of advice that may follow it."""
     return str(error).strip().partition("\n")[0]
+
+
+def is_out_of_memory(error: Exception) -> bool:
+    """Of torch's devices, only CUDA has an exception for this. The others have only their words."""
+    signs = "out of memory", "can't allocate memory", "not enough memory"
+    return isinstance(error, MemoryError) or any(words in str(error) for words in signs)
 
 
 def printable(text: str) -> str:

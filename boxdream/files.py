@@ -13,17 +13,17 @@ from boxdream.errors import UserError
 MAX_TEXT_BYTES = 4 * 2**20
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
     """A UTF-8 file, with any byte order mark dropped and its line ends made "\\n"."""
     try:
         with path.open(encoding="utf-8-sig") as file:
-            text = file.read(MAX_TEXT_BYTES + 1)
+            text = file.read(limit + 1)
     except OSError as error:
         raise UserError(f"{path}: {error.strerror}.") from error
     except UnicodeDecodeError as error:
         raise UserError(f"{path}: this is not UTF-8 text. Save it as UTF-8.") from error
-    if len(text) > MAX_TEXT_BYTES:
-        raise UserError(f"{path}: the file is over the limit of {MAX_TEXT_BYTES // 2**20} MB.")
+    if len(text) > limit:
+        raise UserError(f"{path}: the file is over the limit of {limit // 2**20} MB.")
     return text
 
 

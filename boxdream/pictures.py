@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from boxdream.errors import UserError
+from boxdream.scene.setting import PICTURE_SIDE
 
 FORMATS, LEAST_SIDE = ("PNG", "JPEG", "WEBP", "BMP", "GIF"), 16
 MOST_PIXELS = 120_000_000
@@ -39,3 +40,13 @@ def read_picture(path: Path, side: int) -> Image.Image:
     clean = Image.new("RGB", picture.size, "grey")
     clean.paste(picture, mask=picture)
     return clean
+
+
+def decode_first_frame(png: bytes) -> np.ndarray:
+    try:
+        with Image.open(io.BytesIO(png), formats=["PNG"]) as picture:
+            if max(picture.size) <= PICTURE_SIDE:
+                return np.asarray(picture.convert("RGB"))
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        pass
+    raise UserError("The world's first frame is damaged.")

@@ -6,8 +6,9 @@ import typer
 
 from boxdream.app.commands.authoring import check, new, test
 from boxdream.app.commands.benches import bench
-from boxdream.app.commands.pictures import export, render, train
+from boxdream.app.commands.pictures import export, render
 from boxdream.app.commands.playing import play, replay, run, worlds
+from boxdream.app.commands.training import footage, train
 from boxdream.app.commands.writing import create, edit
 from boxdream.errors import UserError, describe
 
@@ -19,6 +20,7 @@ app = typer.Typer(
 )
 for command in (play, worlds, new, create, edit, check, test, run, replay, render, export, train):
     app.command()(command)
+app.add_typer(footage, name="footage")
 app.add_typer(bench, name="bench")
 
 

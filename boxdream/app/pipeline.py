@@ -19,8 +19,9 @@ from boxdream.stopwatch import Stopwatch
 if TYPE_CHECKING:
     from boxdream.renderer.base import Picture, Renderer
 
-KEPT_MOMENTS = 8  # a chunk spans at most this many, however long the last one took
-PATIENCE = 0.05  # seconds to wait for the rest of a chunk
+KEPT_MOMENTS = 8  # a chunk spans at most this many, or twice its frames, however long the last one took
+LONGEST_CHUNK = 80  # frames
+PATIENCE = 0.05  # seconds to wait for each further frame of a chunk
 
 
 class View(Enum):
@@ -47,8 +48,8 @@ class Pipeline:
         self.ready = threading.Event()  # a frame has come since the window last looked
         self.stopwatch, self._resolution = Stopwatch(), Resolution() if choice.size_is_open else None
         self._choice, self._open = choice, opener or choice.open
-        self._moments: deque[Moment] = deque(maxlen=KEPT_MOMENTS)
-        self._frames: deque[Shown] = deque(maxlen=16)
+        self._moments: deque[Moment] = deque(maxlen=2 * LONGEST_CHUNK)
+        self._frames: deque[Shown] = deque(maxlen=LONGEST_CHUNK)
         self._changed, self._running = threading.Condition(), True
         self._thread = threading.Thread(target=self._run, name="renderer", daemon=True)
         self._thread.start()
@@ -84,8 +85,8 @@ class Pipeline:
         """Moments spread evenly over those since the last chunk, ending at the newest."""
         with self._changed:
             self._changed.wait_for(lambda: self._moments or not self._running)
-            self._changed.wait_for(lambda: len(self._moments) >= frames or not self._running, PATIENCE)
-            waiting = list(self._moments)
+            self._changed.wait_for(lambda: len(self._moments) >= frames or not self._running, PATIENCE * (frames - 1))
+            waiting = list(self._moments)[-max(KEPT_MOMENTS, 2 * frames) :]
             self._moments.clear()
         count = min(frames, len(waiting))
         return [waiting[(i + 1) * len(waiting) // count - 1] for i in range(count)]

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pygame
 from rich.console import Console
-from rich.progress import track
+from rich.progress import Progress
 
 from boxdream.app.hud import draw_hud
 from boxdream.app.moment import Moment
@@ -45,15 +45,23 @@ def render(
 ) -> int:
     """Returns the number of frames. A camera path is spread over the whole of a recording or of the inputs."""
     count = len(path.poses) if path and source.ticks is None else frame_count(source.ticks or 1, fps)
-    hud, renderer, written = is_video(out), choice.open(), 0
+    hud, written, bar = is_video(out), 0, Progress(console=Console(stderr=True), transient=True)
     moments, again = tee(_moments(source, count, fps, path, third_person))
+    task, kept = bar.add_task("Rendering", total=count), out.absolute().with_name(f"{out.absolute().name}.chunks")
+    wan = replace(choice.wan, report=lambda step: bar.update(task, description=step), kept=kept)
+    renderer = replace(choice, wan=wan).open()
 
     def frames() -> Iterator[np.ndarray]:
         nonlocal written
-        pictures = stream(renderer, (moment.scene for moment in moments))
-        for picture in track(pictures, "Rendering", count, console=Console(stderr=True), transient=True):
+        for picture in stream(renderer, (moment.scene for moment in moments)):
             moment, written = next(again), written + 1
+            bar.advance(task)
             yield _with_hud(picture.rgb, moment) if hud else picture.rgb
 
-    write_frames(out, frames(), choice.size, fps)
+    with bar:
+        write_frames(out, frames(), choice.size, fps)
+    if choice.is_wan:
+        from boxdream.renderer.wan.kept import clear_chunks
+
+        clear_chunks(kept)
     return written

@@ -1,8 +1,7 @@
 """`create` and `edit` as their user meets them: what is said, what is asked, and which files are written."""
 
 import difflib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
@@ -11,7 +10,7 @@ from boxdream.app.revisions import BY_THE_BOT, as_saved, bots_walkthrough, revis
 from boxdream.engine.inputs import RATE, parse_inputs
 from boxdream.engine.rules import Rules
 from boxdream.engine.world import World
-from boxdream.errors import UserError
+from boxdream.errors import UserError, needing
 from boxdream.files import read_text, refuse_to_overwrite
 from boxdream.pictures import read_picture
 from boxdream.worlds import is_shipped, walkthrough_of
@@ -19,20 +18,13 @@ from boxdream.worlds import is_shipped, walkthrough_of
 DEFAULT_DETECTOR = "facebook/detr-resnet-50"
 LONGEST_REQUEST, LONGEST_WORLD, DETECTED_SIDE = 4000, 200_000, 1333  # characters, characters, pixels
 
+needing_the_extra = partial(needing, "create", "Writing worlds")
+
 
 class Dialogue(Protocol):
     def tell(self, text: str) -> None: ...
 
     def agree(self, question: str, diff: str = "") -> bool: ...
-
-
-@contextmanager
-def needing_the_extra() -> Iterator[None]:
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        advice = "In the checkout, run: pip install '.[create]'"
-        raise UserError(f"Writing worlds needs an extra, which has {error.name}. {advice}") from error
 
 
 def _checked(request: str) -> str:
@@ -73,8 +65,8 @@ def create(
     from boxdream.agents.author.jobs import create_world
 
     if image and picture:
-        from boxdream.agents.hub import fetch
         from boxdream.agents.picture.sight import look_at
+        from boxdream.hub import fetch
 
         sighted, drawn, left_out = look_at(picture, fetch(detector, talk.agree), first.name)
         pictures = {first: sighted.png, overlay: drawn}

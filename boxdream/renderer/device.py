@@ -1,8 +1,11 @@
 """Where a model runs, and in what precision."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import torch
 
-from boxdream.errors import UserError
+from boxdream.errors import UserError, is_out_of_memory
 
 
 def choose_device(name: str = "auto") -> torch.device:
@@ -24,3 +27,13 @@ def has_fast_bfloat16(device: torch.device) -> bool:
 
 def mixed_precision(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, enabled=has_fast_bfloat16(device))
+
+
+@contextmanager
+def within_memory(advice: str) -> Iterator[None]:
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        if not is_out_of_memory(error):
+            raise
+        raise UserError(f"Out of memory. {advice}") from error

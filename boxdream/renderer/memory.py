@@ -12,7 +12,7 @@ import numpy as np
 
 from boxdream.renderer.compiler import ControlMaps
 from boxdream.renderer.compiler.tiles import Tiling
-from boxdream.scene.rays import bare_kernel, inline
+from boxdream.scene.rays import along, bare_kernel, cross, dot, inline, kernel, unit, vec
 
 SIDE, LEVELS = 64, 5  # texels across a tile, and how many copies of it are kept, each half as wide
 PAGES, TILES = 2048, 32768  # tiles with something on them, and tiles in all
@@ -56,18 +56,16 @@ class SpatialMemory:
         _read(self._pages, pages, tiling.tile, tiling.spots, out)
         return out
 
-    def lift(self, maps: ControlMaps, tiling: Tiling, values: np.ndarray) -> None:
-        """Put a whole frame's `values` [pixels, 4] onto the tiles that it shows, in place of what they held."""
-        size, steps = maps.grid.size, (np.arange(SIDE) + 0.5) / SIDE
-        for name, plane in zip(tiling.names.tolist(), tiling.planes, strict=True):
-            points = plane[:3] + steps[:, None] * plane[3:6] + steps[:, None, None] * plane[6:]
-            x, y, depth = maps.scene.camera.project(points, size)
-            framed = (depth > 0) & (x >= 0) & (x < size.width) & (y >= 0) & (y < size.height)
-            pixel = np.where(framed, y // 1 * size.width + x // 1, 0).astype(np.int64)
-            # The pixel may belong to the next tile along, but not to something that stands in the way.
-            there = tiling.tile[pixel]
-            seen = framed & (there >= 0) & _in_plane(tiling.planes, plane)[there]
-            texels = values[pixel] * seen[..., None]
+    def lift(self, maps: ControlMaps, tiling: Tiling, values: np.ndarray, wanted: np.ndarray | None = None) -> None:
+        """Put a whole frame's `values` [pixels, 4] onto the parts of tiles that its `wanted` pixels show."""
+        camera, size, texels = maps.scene.camera, maps.grid.size, np.empty((SIDE, SIDE, 4), np.float32)
+        tile = (tiling.tile if wanted is None else np.where(wanted, tiling.tile, -1)).reshape(maps.grid.shape)
+        seen = tiling.planes.reshape(-1, 3, 3) - [camera.position, (0, 0, 0), (0, 0, 0)]
+        seen, values = seen @ camera.axes().T, np.asarray(values, np.float32).reshape(*tile.shape, 4)
+        for index, name in enumerate(tiling.names.tolist()):
+            page = self._known.get(name, BLANK)
+            texels[:] = 0 if page == BLANK else self._pages[page, : SIDE * SIDE].reshape(texels.shape) / _UNIT
+            _project(seen, index, camera.focal(size), tile, values, texels)
             self.write(name, texels if np.abs(texels).max() * _UNIT > 0.5 else None)
 
     def _release(self, page: int) -> None:
@@ -75,10 +73,29 @@ class SpatialMemory:
             self._free.append(page)
 
 
-def _in_plane(planes: np.ndarray, plane: np.ndarray) -> np.ndarray:
-    normal = np.cross(plane[3:6], plane[6:])
-    offsets = (planes.reshape(-1, 3, 3) - [plane[:3], (0, 0, 0), (0, 0, 0)]) @ (normal / np.linalg.norm(normal))
-    return np.abs(offsets).max(axis=1) < 0.02
+@kernel
+def _project(
+    planes: np.ndarray, own: int, focal: float, tile: np.ndarray, values: np.ndarray, texels: np.ndarray
+) -> None:
+    """`planes` is [tiles, 3, 3], in the camera's frame."""
+    corner, across, down = vec(planes[own], 0, 0), vec(planes[own], 1, 0), vec(planes[own], 2, 0)
+    normal, (rows, columns), last, level = unit(cross(across, down)), tile.shape, own, True
+    for v in range(SIDE):
+        for u in range(SIDE):
+            right, below, depth = along(along(corner, across, (u + 0.5) / SIDE), down, (v + 0.5) / SIDE)
+            x, y = (focal * right / max(depth, 1e-9) + columns / 2, focal * below / max(depth, 1e-9) + rows / 2)
+            if not (depth > 0 and 0 <= x < columns and 0 <= y < rows):
+                continue
+            there = tile[int(y), int(x)]
+            if there < 0:
+                continue
+            if there != last:  # the pixel may belong to the next tile along, but not to something in the way
+                other, last = planes[there], there
+                off = abs(dot(vec(other, 0, 0), normal) - dot(corner, normal))
+                level = max(off, abs(dot(vec(other, 1, 0), normal)), abs(dot(vec(other, 2, 0), normal))) < 0.02
+            if level:
+                for k in range(4):
+                    texels[v, u, k] = values[int(y), int(x), k]
 
 
 @bare_kernel

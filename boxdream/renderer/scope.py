@@ -15,10 +15,10 @@ def ray_code(origins: Tensor, directions: Tensor) -> Tensor:
 
 
 class _Encoder(nn.Module):
-    def __init__(self, width: int, hidden: int) -> None:
+    def __init__(self, width: int, hidden: int, alpha: tuple[int, ...]) -> None:
         super().__init__()
         self.inner, self.outer = nn.Linear(7, hidden), nn.Linear(hidden, width, bias=False)
-        self.alpha = nn.Parameter(torch.ones(()))
+        self.alpha = nn.Parameter(torch.ones(alpha))
         nn.init.zeros_(self.outer.weight)
 
     def forward(self, code: Tensor) -> Tensor:
@@ -28,12 +28,12 @@ class _Encoder(nn.Module):
 
 
 class Scope(nn.Module):
-    """Both terms are exactly zero until trained."""
+    """Both terms are exactly zero until trained. `alpha` is the shape of their gains: FSDP cannot shard a scalar."""
 
-    def __init__(self, width: int, hidden: int = 16) -> None:
+    def __init__(self, width: int, hidden: int = 16, gate: int = 16, alpha: tuple[int, ...] = ()) -> None:
         super().__init__()
-        self.queries, self.keys = _Encoder(width, hidden), _Encoder(width, hidden)
-        self.gate = nn.Sequential(nn.Linear(1, hidden), nn.SiLU(), nn.Linear(hidden, width), nn.Sigmoid())
+        self.queries, self.keys = _Encoder(width, hidden, alpha), _Encoder(width, hidden, alpha)
+        self.gate = nn.Sequential(nn.Linear(1, gate), nn.SiLU(), nn.Linear(gate, width), nn.Sigmoid())
 
     def forward(self, code: Tensor, queries: int) -> tuple[Tensor, Tensor]:
         """The terms for the queries of the first `queries` tokens, and for the keys of all."""

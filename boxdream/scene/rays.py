@@ -121,6 +121,11 @@ def fill_bins(spans: np.ndarray, columns: int, rows: int) -> tuple[np.ndarray, n
 
 
 @inline
+def cross(a: Vec3, b: Vec3) -> Vec3:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+@inline
 def dot(a: Vec3, b: Vec3) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 

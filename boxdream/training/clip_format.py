@@ -1,21 +1,28 @@
 """The training clip: a folder with `clip.json`, and lossless `rgb`, `depth` and `masks` PNGs for each frame."""
 
+import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
 from PIL import Image
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from boxdream.errors import UserError, first_line
+from boxdream.files import read_text, replacing
 from boxdream.headers import Versioned, parse_header
-from boxdream.scene import Box, Camera, Pose, Scene, Size, Vec3
+from boxdream.scene import Box, Camera, Pose, Scene, Setting, Size, Vec3
 
-VERSION = 1
+VERSION, HEADER = 1, "clip.json"
+LARGEST_SIDE, LARGEST_HEADER = 8192, 2**28  # pixels, bytes
 DEPTH_STEP = 0.005  # metres in one step of a depth picture; 0 is the sky, and whatever is too far for 16 bits
 
 
 class StoredBox(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+
     id: int
     look: str  # free text
     position: Vec3
@@ -30,6 +37,8 @@ class StoredBox(BaseModel):
 
 
 class StoredFrame(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+
     time: float
     camera_to_world: tuple[tuple[float, float, float, float], ...] = Field(min_length=4, max_length=4)
     intrinsics: tuple[float, float, float, float]  # fx, fy, cx, cy in pixels
@@ -37,10 +46,21 @@ class StoredFrame(BaseModel):
 
 
 class Header(Versioned):
-    width: int
-    height: int
+    width: int = Field(ge=1, le=LARGEST_SIDE)
+    height: int = Field(ge=1, le=LARGEST_SIDE)
     pictures: str  # what drew them
+    caption: str = ""  # the look of the whole clip, in words
+    time_of_day: str | None = None
+    palette: str | None = None
     frames: list[StoredFrame]
+
+    @property
+    def setting(self) -> Setting:
+        return Setting(self.time_of_day, self.palette)
+
+    @model_validator(mode="after")
+    def _known_setting(self) -> "Header":
+        return self.setting and self
 
 
 class ClipFrame(NamedTuple):
@@ -51,9 +71,11 @@ class ClipFrame(NamedTuple):
 
 
 class ClipWriter:
-    def __init__(self, folder: Path, size: Size, pictures: str) -> None:
+    def __init__(self, folder: Path, size: Size, pictures: str, caption: str = "") -> None:
         self._folder, self._size = folder, size
-        self._header = Header(version=VERSION, width=size.width, height=size.height, pictures=pictures, frames=[])
+        self._header = Header(
+            version=VERSION, width=size.width, height=size.height, pictures=pictures, caption=caption, frames=[]
+        )
 
     def add(self, frame: ClipFrame) -> None:
         depth = None if frame.depth is None else np.rint(frame.depth / DEPTH_STEP)
@@ -73,9 +95,12 @@ class ClipWriter:
             ],
         )
         self._header.frames.append(stored)
+        self._header.time_of_day, self._header.palette = frame.scene.setting.time_of_day, frame.scene.setting.palette
 
     def close(self) -> None:
-        (self._folder / "clip.json").write_text(self._header.model_dump_json(), encoding="utf-8")
+        """The header comes last, so a clip that has one is whole."""
+        with replacing(self._folder / HEADER) as partial:
+            partial.write_text(self._header.model_dump_json(), encoding="utf-8")
 
 
 @dataclass(frozen=True)
@@ -88,21 +113,57 @@ class StoredClip:
     def __len__(self) -> int:
         return len(self.header.frames)
 
-    def __getitem__(self, index: int) -> ClipFrame:
-        stored, name = self.header.frames[index], f"{index % len(self):06d}.png"
-        fov = float(np.degrees(2 * np.arctan2(self.header.width / 2, stored.intrinsics[0])))
-        boxes = tuple(Box(**dict(box))._replace(pose=Pose[box.pose.upper()]) for box in stored.boxes)
-        scene = Scene(Camera.from_matrix(np.array(stored.camera_to_world), fov), boxes, stored.time)
-        depth, mask = (
-            self._picture(layer, name) if (self.folder / layer).exists() else None for layer in ("depth", "masks")
-        )
-        return ClipFrame(scene, self._picture("rgb", name), None if depth is None else depth * DEPTH_STEP, mask)
+    @property
+    def size(self) -> Size:
+        return Size(self.header.width, self.header.height)
 
-    def _picture(self, layer: str, name: str) -> np.ndarray:
-        with Image.open(self.folder / layer / name, formats=["PNG"]) as picture:
-            return np.asarray(picture)
+    def __getitem__(self, index: int) -> ClipFrame:
+        return ClipFrame(self.scene(index), self.rgb(index), self.depth(index), self.mask(index))
+
+    def scene(self, index: int) -> Scene:
+        stored = self.header.frames[index]
+        fov = float(np.degrees(2 * np.arctan2(self.header.width / 2, stored.intrinsics[0])))
+        boxes = tuple(Box(**vars(box) | {"pose": Pose[box.pose.upper()]}) for box in stored.boxes)
+        return Scene(Camera.from_matrix(np.array(stored.camera_to_world), fov), boxes, stored.time, self.header.setting)
+
+    def rgb(self, index: int) -> np.ndarray:
+        return self._picture("rgb", index)
+
+    def depth(self, index: int) -> np.ndarray | None:
+        return self._picture("depth", index) * DEPTH_STEP if (self.folder / "depth").exists() else None
+
+    def mask(self, index: int) -> np.ndarray | None:
+        return self._picture("masks", index) if (self.folder / "masks").exists() else None
+
+    def _picture(self, layer: str, index: int) -> np.ndarray:
+        path = self.folder / layer / f"{index % len(self):06d}.png"
+        try:
+            with Image.open(path, formats=["PNG"]) as picture:
+                if picture.size != self.size or (layer != "rgb" and len(picture.getbands()) > 1):
+                    raise UserError(f"{path}: {HEADER} asks for {self.size} pixels, in grey for depth and masks.")
+                return np.asarray(picture.convert("RGB") if layer == "rgb" else picture)
+        except (OSError, SyntaxError, Image.DecompressionBombError) as error:
+            raise UserError(f"{path}: this picture is missing or damaged ({first_line(error)}).") from error
 
 
 def read_clip(folder: Path) -> StoredClip:
-    path = folder / "clip.json"
-    return StoredClip(folder, parse_header(Header, path.read_text(encoding="utf-8-sig"), path, "clip", VERSION))
+    path = folder / HEADER
+    return StoredClip(folder, parse_header(Header, read_text(path, LARGEST_HEADER), path, "clip", VERSION))
+
+
+def find_clips(folders: Sequence[str | Path]) -> list[Path]:
+    """Each folder is a clip, or holds clips."""
+    clips = []
+    for folder in map(Path, folders):
+        if not (found := sorted(path.parent for depth in ("", "*/") for path in folder.glob(depth + HEADER))):
+            raise UserError(f"{folder} holds no clips. Make some with boxdream footage, or with boxdream export.")
+        clips += found
+    return clips
+
+
+def fingerprint(clips: Sequence[Path]) -> str:
+    """Names these clips by their headers, wherever they are kept."""
+    digest = hashlib.sha256()
+    for clip in clips:
+        digest.update((clip / HEADER).read_bytes())
+    return digest.hexdigest()[:16]

@@ -2,7 +2,6 @@
 
 import json
 import math
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, groupby, islice
 from pathlib import Path
@@ -12,11 +11,11 @@ from PIL import Image
 
 from boxdream.renderer.base import stream
 from boxdream.renderer.camera_paths import FOREIGN_SIZE, near_depth
+from boxdream.renderer.captions import in_view
 from boxdream.renderer.choice import RendererChoice
 from boxdream.renderer.compiler import compile_scene
 from boxdream.renderer.compiler.maps import DEPTH, Surface
 from boxdream.scene import Scene, Size
-from boxdream.scene.drawn import FIGURES
 from boxdream.scene.rays import Grid
 from boxdream.training.clip_format import ClipFrame, ClipWriter
 from boxdream.training.stage.style import random_style
@@ -80,13 +79,7 @@ def _first_frame(scene: Scene, paint: Painter, picture: Path) -> str:
     """Save the picture that a video model starts from. Returns a prompt that names what is in it."""
     Image.fromarray(next(paint([scene])).rgb).resize(FOREIGN_SIZE).save(picture, quality=95)
     maps = compile_scene(scene, Grid.lattice(FOREIGN_SIZE, 104, 60))
-    counts = Counter(FIGURES[maps.drawn.look[box]] for box in np.unique(maps.layers[0]) if box >= 0)
-    things = [
-        f"a {look}" if count == 1 else f"{count} {look}{'es' if look[-1] == 'h' else 's'}"
-        for look, count in counts.items()
-    ]
-    things += ["stone walls"] * bool((maps.surface == Surface.WALL).any())
-    return f"A view in a colourful 3D game world, with {', '.join(things) or 'open ground'}."
+    return f"A view in a colourful 3D game world, with {in_view([maps])}."
 
 
 def export_lingbot(scenes: Iterable[Scene], folder: Path, paint: Painter) -> None:

@@ -6,7 +6,6 @@ from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from boxdream.renderer.device import mixed_precision
 from boxdream.scene.drawn import FIGURES
 from boxdream.scene.looks import LOOKS
 from boxdream.training.loop import Schedule
@@ -34,8 +33,7 @@ class FigureTask:
     def losses(self, step: int, rng: np.random.Generator) -> dict[str, Tensor]:
         look = self.round[step % len(self.round)]
         rays, motion, found = (torch.from_numpy(a).to(self.device) for a in bundle(look, self.phase.rays, rng))
-        with mixed_precision(self.device):
-            guess = self.module[look](rays, motion)
+        guess = self.module[look](rays, motion)
         opacity = found[:, 0]
         outline = F.binary_cross_entropy_with_logits(guess.logit, opacity)
         rough = F.binary_cross_entropy_with_logits(guess.rough, opacity)

@@ -6,7 +6,6 @@ from pydantic import Field
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from boxdream.renderer.device import mixed_precision
 from boxdream.renderer.mini.inputs import to_tensor
 from boxdream.renderer.mini.marker import CODE_WIDTH, SORTS, Marker, as_marks, tile_spots
 from boxdream.scene.setting import PALETTES
@@ -42,13 +41,12 @@ class MarkingTask:
         marks = to_tensor(mark_tiles(seeds[chosen], *np.divmod(all_sorts[chosen], len(PALETTES)), spots), self.device)
         seen, truth = marks.tensor_split([SIDE * SIDE], dim=1)
         sorts = to_tensor(all_sorts[chosen], self.device)
-        with mixed_precision(self.device):
-            codes = F.rms_norm(self.encoder(seen.flatten(1)).float(), (CODE_WIDTH,))
-            points = to_tensor(spots[:, SIDE * SIDE :], self.device)
-            logits = marker.logits(sorts, codes + torch.randn_like(codes) * BLUR, points)
-            clean = codes.detach().repeat(DRAWS, 1)
-            sigma = torch.rand_like(clean[:, :1])
-            guess = marker.denoise(sorts.repeat(DRAWS), torch.lerp(clean, torch.randn_like(clean), sigma), sigma)
+        codes = F.rms_norm(self.encoder(seen.flatten(1)).float(), (CODE_WIDTH,))
+        points = to_tensor(spots[:, SIDE * SIDE :], self.device)
+        logits = marker.logits(sorts, codes + torch.randn_like(codes) * BLUR, points)
+        clean = codes.detach().repeat(DRAWS, 1)
+        sigma = torch.rand_like(clean[:, :1])
+        guess = marker.denoise(sorts.repeat(DRAWS), torch.lerp(clean, torch.randn_like(clean), sigma), sigma)
         paint = (as_marks(logits) - truth).abs().mean()
         outline = F.binary_cross_entropy_with_logits(logits[..., 3], truth[..., 3])
         flow = ((guess - clean).square() / (sigma + 0.2)).mean()

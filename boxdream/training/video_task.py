@@ -8,12 +8,12 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from boxdream.renderer.compiler import compile_scene
-from boxdream.renderer.device import mixed_precision
+from boxdream.renderer.history import ANCHOR
 from boxdream.renderer.mini.inputs import Frame, frame_inputs, to_tensor
 from boxdream.renderer.mini.model import Mini
 from boxdream.renderer.mini.painter import finish, paint_scenery
 from boxdream.renderer.mini.textures import atlas_spots, read_atlas
-from boxdream.renderer.mini.transformer import ANCHOR, Context, Memory
+from boxdream.renderer.mini.transformer import Context, Memory
 from boxdream.scene import Size
 from boxdream.scene.rays import Grid
 from boxdream.training.loop import Schedule
@@ -54,17 +54,16 @@ class VideoTask:
         chunks = [chunk for turn in zip(*(stream.chunks for stream in streams), strict=True) for chunk in turn]
         stills, known = [still for chunk in chunks for still in chunk], np.ones(len(chunks), bool)
         settings = to_tensor(np.array([stream.setting for stream in streams]), device)
-        with mixed_precision(device):
-            textures = self._textures([still.frame for still in stills])
-            if glimpsing:
-                context = self._denoise(chunks, settings, self._past(streams, settings, rng), known, rng)
-                pictures = self._paint(chunks, context, textures)
-            elif phase.transformer:
-                known[: phase.batch] = rng.random(phase.batch) >= phase.from_nothing
-                pictures = self._two_chunks(streams, settings, textures, known[: phase.batch], rng)
-            else:
-                context = self.model.transformer.usual_context(settings.repeat(2, 1), phase.frames)
-                pictures = self._paint(chunks, context, textures)
+        textures = self._textures([still.frame for still in stills])
+        if glimpsing:
+            context = self._denoise(chunks, settings, self._past(streams, settings, rng), known, rng)
+            pictures = self._paint(chunks, context, textures)
+        elif phase.transformer:
+            known[: phase.batch] = rng.random(phase.batch) >= phase.from_nothing
+            pictures = self._two_chunks(streams, settings, textures, known[: phase.batch], rng)
+        else:
+            context = self.model.transformer.usual_context(settings.repeat(2, 1), phase.frames)
+            pictures = self._paint(chunks, context, textures)
 
         error = (pictures - torch.stack([s.rgb for s in stills]).view_as(pictures)).flatten(1)
         squared, absolute = error.square().mean(dim=1), error.abs().mean(dim=1)

@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 from PIL import Image
 from scripted import replacement
 
-from boxdream.agents.hub import fetch
 from boxdream.agents.picture.detect import Detection, overlap
 from boxdream.agents.picture.lift import corners, lift, outlines
 from boxdream.agents.picture.sight import look_at
@@ -20,6 +19,7 @@ from boxdream.agents.picture.things import THINGS
 from boxdream.app.writing import DEFAULT_DETECTOR, DETECTED_SIDE
 from boxdream.engine.rules import Rules
 from boxdream.engine.world import World
+from boxdream.hub import fetch
 from boxdream.pictures import read_picture
 from boxdream.scene import Box, Camera, Size
 

@@ -22,8 +22,8 @@ from boxdream.agents.author.local import LocalModel
 from boxdream.agents.author.models import Message
 from boxdream.agents.author.phrases import Words
 from boxdream.agents.author.plan import read_rule, rule_schema
-from boxdream.agents.hub import fetch
 from boxdream.errors import UserError
+from boxdream.hub import fetch
 
 SMALLEST = "HuggingFaceTB/SmolLM2-135M-Instruct"
 FRANCE = [Message("user", "What is the capital of France? Answer in one word.")]

@@ -18,8 +18,8 @@ from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache
 
 from boxdream.agents.author.linears import suit_to_cpu
 from boxdream.agents.author.models import BadReply, Message
-from boxdream.agents.hub import loading
 from boxdream.errors import UserError
+from boxdream.hub import loading
 from boxdream.renderer.device import choose_device
 
 MOST_TOKENS = {"json": 900, "text": 3000}

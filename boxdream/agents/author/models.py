@@ -45,6 +45,6 @@ class ModelChoice:
 
             return Endpoint(self.endpoint, self.name, tell)
         from boxdream.agents.author.local import LocalModel
-        from boxdream.agents.hub import fetch
+        from boxdream.hub import fetch
 
         return LocalModel(fetch(self.name or DEFAULT_MODEL, agree), self.device)

@@ -8,8 +8,8 @@ import torch
 from PIL import Image
 from transformers import AutoConfig, AutoImageProcessor, AutoModelForObjectDetection, ResNetConfig
 
-from boxdream.agents.hub import loading
 from boxdream.errors import UserError
+from boxdream.hub import loading
 
 SURE, SAME = 0.8, 0.7  # the least score; the overlap at which two detections are one thing
 

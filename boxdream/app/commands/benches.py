@@ -41,9 +41,9 @@ def _model(renderer: str, size: str, device: str, *without: str) -> "MiniRendere
     from boxdream.renderer.mini.stream import MiniRenderer
     from boxdream.training.bench.variants import Without
 
-    if renderer == "boxes":
-        raise UserError('"boxes" is not a model, so it has nothing to score here.')
     choice = RendererChoice(renderer, parse_size(size), device)
+    if renderer == "boxes" or choice.is_wan:
+        raise UserError(f'"{renderer}" is not a mini model. Score it with: boxdream bench footage')
     arguments = choice.folder, choice.size, choice.device
     return Without(without, *arguments) if without else MiniRenderer(*arguments)
 

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from boxdream.agents.author.models import Way
+from boxdream.renderer.choice import Attention
 
 World = Annotated[str, Argument(help="A shipped world's name, or the path of a .lua file.")]
 RecordingPath = Annotated[Path, Argument(help="A file made with --record.")]
@@ -13,7 +14,7 @@ InputsFile = Annotated[Path | None, Option("--inputs", metavar="FILE", help="Pla
 Record = Annotated[Path | None, Option("--record", metavar="FILE", help="Write a recording as play goes on.")]
 Seed = Annotated[int, Option("--seed", help="Seeds the rules, and the scenery that the model imagines.")]
 ViewSeed = Annotated[int | None, Option("--seed", help="By default a recording's own seed, or 0.")]
-Renderer = Annotated[str, Option("--renderer", help="mini, boxes, or a checkpoint's folder.")]
+Renderer = Annotated[str, Option("--renderer", help="mini, doom, boxes, wan, or a checkpoint's folder.")]
 PictureSize = Annotated[str, Option("--size", metavar="WxH", help="The picture's size in pixels.")]
 WindowSize = Annotated[
     str | None,
@@ -21,8 +22,13 @@ WindowSize = Annotated[
 ]
 Device = Annotated[str, Option("--device", help="auto, cpu, cuda or mps.")]
 Force = Annotated[bool, Option("--force", help="Replace an output that exists.")]
+Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask before a download, or before applying an edit.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
-Fps = Annotated[int, Option("--fps", min=1, max=60, help="Frames a second.")]
+Fps = Annotated[int | None, Option("--fps", min=1, max=60, help="Frames a second: 30, or a Wan model's own.")]
+Prompt = Annotated[str | None, Option("--prompt", help="For Wan: the look, in words.")]
+WanModel = Annotated[str | None, Option("--model", help="For Wan: the pipeline's hub id or folder.")]
+Steps = Annotated[int | None, Option("--steps", min=1, max=1000, help="For Wan: denoising steps in each chunk.")]
+WanAttention = Annotated[Attention, Option("--attention", help="For Wan. xformers needs CUDA and its extra.")]
 Model = Annotated[
     str | None,
     Option(

@@ -1,7 +1,9 @@
 """play, run, replay and worlds."""
 
 import json
+import os
 import sys
+from dataclasses import replace
 from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Annotated
@@ -10,6 +12,7 @@ import typer
 
 from boxdream.agents.author.models import ModelChoice
 from boxdream.app.commands import options as opt
+from boxdream.app.commands.writing import Terminal
 from boxdream.engine.inputs import Input, read_inputs
 from boxdream.engine.recording import Recorder, Recording, is_recording
 from boxdream.engine.rules import Rules
@@ -17,7 +20,7 @@ from boxdream.engine.session import Session
 from boxdream.engine.world import World
 from boxdream.errors import UserError, printable
 from boxdream.files import refuse_to_overwrite
-from boxdream.renderer.choice import RendererChoice, parse_size
+from boxdream.renderer.choice import RendererChoice, WanChoice
 from boxdream.worlds import find_world, shipped
 
 
@@ -31,8 +34,10 @@ def _recorder(path: Path | None, force: bool) -> Recorder:
     return Recorder.to_file(path, force) if path else Recorder.scratch()
 
 
-def _choice(renderer: str, size: str | None, device: str, seed: int) -> RendererChoice:
-    return RendererChoice(renderer, parse_size(size or opt.SIZE), device, seed, size_is_open=not size)
+def _choice(renderer: str, size: str | None, device: str, seed: int, wan: WanChoice) -> RendererChoice:
+    choice = RendererChoice(renderer, device=device, seed=seed, wan=replace(wan, agree=Terminal(False).agree))
+    (choice := choice.sized(size)).prepare()
+    return choice
 
 
 def play(
@@ -43,7 +48,13 @@ def play(
     inputs: opt.InputsFile = None,
     size: opt.WindowSize = None,
     device: opt.Device = "auto",
-    model: opt.Model = None,
+    prompt: opt.Prompt = None,
+    model: Annotated[
+        str | None,
+        typer.Option(help="With a Wan renderer, its pipeline. Else the language model, by default BOXDREAM_MODEL."),
+    ] = None,
+    steps: opt.Steps = None,
+    attention: opt.WanAttention = "sdpa",
     endpoint: opt.Endpoint = None,
     write: opt.Write = None,
     force: opt.Force = False,
@@ -52,11 +63,12 @@ def play(
     from boxdream.app.launch import show
     from boxdream.app.playing import Playing
 
-    path, choice = _world_path(world), _choice(renderer, size, device, seed)
-    script = read_inputs(inputs) if inputs else ()
+    path, script = _world_path(world), read_inputs(inputs) if inputs else ()
     refuse_to_overwrite(record, force, path, inputs)
+    painter, writer = (model, None) if RendererChoice(renderer).is_wan else (None, model)
+    choice = _choice(renderer, size, device, seed, WanChoice(prompt, painter, steps, attention))
     running = World(Rules.read(path), seed)
-    author = ModelChoice(model, endpoint, write, device)
+    author = ModelChoice(writer or os.environ.get("BOXDREAM_MODEL"), endpoint, write, device)
     show(lambda: Playing(running, _recorder(record, force), path, script, author), choice)
 
 
@@ -93,6 +105,10 @@ def replay(
     record: Annotated[Path | None, typer.Option(metavar="FILE", help="Record the play that takes over.")] = None,
     size: opt.WindowSize = None,
     device: opt.Device = "auto",
+    prompt: opt.Prompt = None,
+    model: opt.WanModel = None,
+    steps: opt.Steps = None,
+    attention: opt.WanAttention = "sdpa",
     force: opt.Force = False,
 ) -> None:
     """Watch a recording, fly round it, or take over from any tick."""
@@ -112,7 +128,8 @@ def replay(
         from boxdream.app.replaying import Replaying
 
         refuse_to_overwrite(record, force, recording)
-        choice = _choice(renderer, size, device, opened.key_before(0).seed if seed is None else seed)
+        seed = opened.key_before(0).seed if seed is None else seed
+        choice = _choice(renderer, size, device, seed, WanChoice(prompt, model, steps, attention))
         show(lambda: Replaying(opened, lambda: _recorder(record, force)), choice)
 
 

@@ -12,8 +12,6 @@ from boxdream.app.commands import options as opt
 from boxdream.errors import UserError, printable
 from boxdream.worlds import find_world
 
-Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before a download, or before applying an edit.")]
-
 
 class Terminal:
     def __init__(self, yes: bool, aside: bool = False) -> None:
@@ -44,7 +42,7 @@ def create(
     write: opt.Write = None,
     detector: Annotated[str, typer.Option(help="A hub id or a folder, for --image.")] = writing.DEFAULT_DETECTOR,
     device: opt.Device = "auto",
-    yes: Yes = False,
+    yes: opt.Yes = False,
     force: opt.Force = False,
 ) -> None:
     """Have a language model write a world, and a bot prove that it can be won."""
@@ -59,7 +57,7 @@ def edit(
     endpoint: opt.Endpoint = None,
     write: opt.Write = None,
     device: opt.Device = "auto",
-    yes: Yes = False,
+    yes: opt.Yes = False,
 ) -> None:
     """Have a language model change a world. It shows the difference, and asks."""
     path, talk = find_world(world), Terminal(yes)

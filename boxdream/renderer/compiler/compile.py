@@ -5,7 +5,6 @@ import numpy as np
 from boxdream.renderer.compiler.figures import cast_figures, describe_fragments
 from boxdream.renderer.compiler.maps import (
     DEPTH,
-    NORMAL,
     SCENERY_ROWS,
     ControlMaps,
     Direction,
@@ -26,24 +25,22 @@ _HEADINGS = np.array(
 
 
 def compile_scene(scene: Scene, grid: Grid, depth: np.ndarray | None = None) -> ControlMaps:
-    """`depth` [height, width], if given, is the scenery, in place of the ground and the scenery's boxes."""
+    """`depth` [height, width], if given, is the scenery in place of the ground. Boxes show where they reach it."""
     drawn, camera, (size, xs, ys) = draw(scene), scene.camera, grid
     frames, corners, view = drawn.frames(), drawn.corners(), lens(camera, size)
     scenery = np.empty((SCENERY_ROWS, len(xs) * len(ys)), np.float32)
     edges = Edges(np.empty(0, np.int64), np.empty((0, 4), np.int64))
-    if depth is None:
-        solids = bin_boxes(corners, ~drawn.is_figure, camera, size)
-        owner, planes = np.empty((2, scenery.shape[1]), np.int64)
-        cast_scenery(frames, solids, view, xs, ys, scenery, owner, planes)
-        surfaces = np.where(drawn.look == WALL_LOOK, Surface.WALL, Surface.PLAIN)
-        surface = np.append(surfaces, [Surface.SKY, Surface.GROUND])[owner]
-        if grid.shape == (size.height, size.width):
-            edges = Edges(*find_edges(frames, solids, view, planes.reshape(grid.shape)))
-    elif depth.shape == (size.height, size.width):
-        owner = adopt_depth(depth, view, grid, scenery)
-        surface = (owner + 2) * np.where(scenery[NORMAL][2] > 0.7, Surface.GROUND, Surface.WALL)
-    else:
-        raise ValueError(f"A depth picture of shape {depth.shape} does not fit a {size} frame.")
+    solids = bin_boxes(corners, ~drawn.is_figure, camera, size)
+    owner, planes = np.empty((2, scenery.shape[1]), np.int64)
+    cast_scenery(frames, solids, view, xs, ys, scenery, owner, planes)
+    surfaces = np.where(drawn.look == WALL_LOOK, Surface.WALL, Surface.PLAIN)
+    surface = np.append(surfaces, [Surface.SKY, Surface.GROUND])[owner]
+    if depth is not None:
+        if depth.shape != (size.height, size.width):
+            raise ValueError(f"A depth picture of shape {depth.shape} does not fit a {size} frame.")
+        adopt_depth(depth, view, grid, scenery, owner, surface)
+    elif grid.shape == (size.height, size.width):
+        edges = Edges(*find_edges(frames, solids, view, planes.reshape(grid.shape)))
     strips = sort_into_strips(drawn, corners, camera.position)
     describe_scenery(frames, strips, view, xs, ys, owner, scenery)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from boxdream.renderer.compiler.maps import DEPTH, DROP, FOOTPRINT, HEIGHT, PLACE_PERIOD
+from boxdream.renderer.compiler.maps import DEPTH, DROP, FOOTPRINT, HEIGHT, PLACE_PERIOD, Surface
 from boxdream.renderer.compiler.shelter import LOWEST, Strips, shelter
 from boxdream.scene import Vec3
 from boxdream.scene.rays import (
@@ -59,16 +59,25 @@ def cast_scenery(
             out[DEPTH, pixel], owners[pixel], planes[pixel] = depth, owner, _plane(normal, point)
 
 
-def adopt_depth(depth: np.ndarray, view: np.ndarray, grid: Grid, out: np.ndarray) -> np.ndarray:
-    """Write a supplied depth picture, and the normals that it implies, to `out`. Returns the owners."""
+def adopt_depth(
+    depth: np.ndarray, view: np.ndarray, grid: Grid, out: np.ndarray, owners: np.ndarray, surfaces: np.ndarray
+) -> None:
+    """Write a supplied depth picture, and the normals that it implies, wherever no box is as near."""
     depth = np.where(depth > 0, np.minimum(depth, FAR), FAR)  # zero, NaN and infinity all mean sky
-    ys, xs = np.ogrid[: depth.shape[0], : depth.shape[1]]
-    points = (view[1] + xs[..., None] * view[2] + ys[..., None] * view[3]) * depth[..., None]
-    normals = np.cross(np.gradient(points, axis=0), np.gradient(points, axis=1))
-    normals *= (depth < FAR)[..., None] / np.linalg.norm(normals, axis=-1, keepdims=True).clip(1e-12)
-    wanted = np.ix_(grid.ys, grid.xs)
-    out[3:6], out[DEPTH] = normals[wanted].reshape(-1, 3).T, depth[wanted].ravel()
-    return np.where(out[DEPTH] < FAR, GROUND, SKY)
+
+    def points(down: int, across: int) -> np.ndarray:
+        ys, xs = (grid.ys + down).clip(0, len(depth) - 1)[:, None], (grid.xs + across).clip(0, depth.shape[1] - 1)
+        return ((view[1] + xs[:, None] * view[2] + ys[..., None] * view[3]) * depth[ys, xs, None]).reshape(-1, 3)
+
+    normals, own = (
+        np.cross(points(1, 0) - points(-1, 0), points(0, 1) - points(0, -1)),
+        depth.ravel()[grid.pixels.ravel()],
+    )
+    normals *= (own < FAR)[:, None] / np.linalg.norm(normals, axis=1, keepdims=True).clip(1e-12)
+    taken = (owners < 0) | (out[DEPTH] > own * 1.01 + 0.01)
+    out[3:6, taken], out[DEPTH, taken] = normals[taken].T, own[taken]
+    owners[taken] = np.where(own < FAR, GROUND, SKY)[taken]
+    surfaces[taken] = np.select([own >= FAR, normals[:, 2] > 0.7], [Surface.SKY, Surface.GROUND], Surface.WALL)[taken]
 
 
 @bare_kernel

@@ -29,6 +29,7 @@ from boxdream.scene.rays import (
 
 WALL_TILE, OPEN_TILE, SKY_CUBE = 2.0, 4.0, 16.0  # metres; the last is half a side
 RANGE = 56.0  # metres of depth: further off, a tile is a few pixels wide
+LEVEL, RELIEF_LAYER = 0.2, 1.37  # metres off the ground that still count as on it; and between tiles in depth
 MOST_TILES = 1536  # in one frame
 _BUCKETS = 4096
 
@@ -98,6 +99,17 @@ def _side(axis: int) -> Vec3:
     return OPEN_TILE * (axis == 0), OPEN_TILE * (axis == 1), OPEN_TILE * (axis == 2)
 
 
+@inline
+def _on_relief(point: Vec3, normal: Vec3) -> tuple[int, float, float, Vec3, Vec3]:
+    """Scenery that came as a depth picture. Its tiles lie across the nearest axis, and lean with the surface."""
+    axis = _longest(normal)
+    first, second = 1 if axis == 0 else 0, 1 if axis == 2 else 2
+    name, x, y = on_ground((point[first], point[second], 0.0))
+    across = along(_side(first), _side(axis), -normal[first] / normal[axis])
+    down = along(_side(second), _side(axis), -normal[second] / normal[axis])
+    return _name(name, 2 * axis + (normal[axis] > 0), int(np.rint(point[axis] / RELIEF_LAYER))), x, y, across, down
+
+
 @bare_kernel
 def _find_tiles(
     frames: np.ndarray,
@@ -127,6 +139,9 @@ def _find_tiles(
                 width = depth * angle / OPEN_TILE
             elif depth > RANGE or surface[pixel] == Surface.PLAIN.value:
                 continue
+            elif owner == GROUND and (abs(point[2]) > LEVEL or surface[pixel] != Surface.GROUND.value):
+                normal = float(scenery[3, pixel]), float(scenery[4, pixel]), float(scenery[5, pixel])
+                (name, x, y, across, down), site = _on_relief(point, normal), Site.BARE.value
             elif owner == GROUND:
                 (name, x, y), site, across, down = on_ground(point), Site.GROUND.value, _side(0), _side(1)
             else:

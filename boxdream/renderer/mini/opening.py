@@ -1,27 +1,27 @@
 """How a run begins: from a first frame that the model imagines, or from a picture that the world gives."""
 
-import io
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 import torch
-from PIL import Image
 from torch import Tensor
 from torch.nn import functional as F
 
-from boxdream.errors import UserError
+from boxdream.pictures import decode_first_frame
 from boxdream.renderer.compiler.maps import SHELTER, Surface
 from boxdream.renderer.compiler.tiles import find_tiles
+from boxdream.renderer.history import History
 from boxdream.renderer.memory import SpatialMemory
 from boxdream.renderer.mini.denoiser import Denoiser
 from boxdream.renderer.mini.figures import Figures
-from boxdream.renderer.mini.history import History
+from boxdream.renderer.mini.history import begin_history
 from boxdream.renderer.mini.inputs import Frame
 from boxdream.renderer.mini.tokens import lattice, sketch
+from boxdream.renderer.mini.transformer import Memory
 from boxdream.scene import FirstFrame, Scene, Setting, Size
 from boxdream.scene.rays import Grid
-from boxdream.scene.setting import PALETTES, PICTURE_SIDE, TIMES_OF_DAY
+from boxdream.scene.setting import PALETTES, TIMES_OF_DAY
 
 EVEN_TINT, CHANNEL_TINT = 0.07, 0.04  # the most that a seed tints the light, the ground or the walls
 IN_SHADE = 0.3  # the shelter map's value for a ray that grazes a figure
@@ -33,7 +33,7 @@ FOREIGN = 0.5  # a picture that differs from the painter's in more than this sha
 
 class Opening(NamedTuple):
     setting: tuple[int, int]  # indexes into TIMES_OF_DAY and PALETTES
-    history: History
+    history: History[Memory]
     wash: Tensor | None = None  # [surfaces, 4]: added to the marks of all the sky, the ground or the walls
 
 
@@ -50,10 +50,9 @@ def _usual(denoiser: Denoiser, frame: Frame, figures: Figures, setting: tuple[in
     return denoiser.paint(frame, None, figures, style, local[0])
 
 
-def _history(denoiser: Denoiser, frame: Frame, colors: Tensor, usual: Tensor) -> History:
-    history = History(denoiser.model.transformer)
-    history.begin(sketch(frame), *(rgb.view(*frame.maps.grid.shape, 3) * 2 - 1 for rgb in (colors, usual)))
-    return history
+def _history(denoiser: Denoiser, frame: Frame, colors: Tensor, usual: Tensor) -> History[Memory]:
+    colors, usual = (rgb.view(*frame.maps.grid.shape, 3) * 2 - 1 for rgb in (colors, usual))
+    return begin_history(denoiser.model.transformer, sketch(frame), colors, usual)
 
 
 def imagine(denoiser: Denoiser, scene: Scene, size: Size, seed: int) -> Opening:
@@ -75,7 +74,7 @@ def adopt(denoiser: Denoiser, first: FirstFrame, wanted: Setting, memory: Spatia
     """The picture becomes the anchor. Of what the painter would not have drawn by itself, the broad colours reach
     the whole world, and the rest goes into the spatial memory.
     """
-    rgb, scene = decode(first.picture), Scene(first.camera, first.boxes)
+    rgb, scene = decode_first_frame(first.picture), Scene(first.camera, first.boxes)
     size = Size(*rgb.shape[1::-1])
     frame, sparse = (denoiser.compile(scene, grid) for grid in (Grid.full(size), lattice(size)))
     given, figures = frame.tensor(rgb.reshape(-1, 3) / 255), denoiser.model.find_figures(sparse)
@@ -104,16 +103,6 @@ def adopt(denoiser: Denoiser, first: FirstFrame, wanted: Setting, memory: Spatia
         marks = _bridged(marks.view(*rgb.shape[:2], 4), lasting.view(rgb.shape[:2])).flatten(0, 1)
     memory.lift(frame.maps, find_tiles(frame.maps), marks.cpu().numpy())
     return Opening(setting, history, wash)
-
-
-def decode(png: bytes) -> np.ndarray:
-    try:
-        with Image.open(io.BytesIO(png), formats=["PNG"]) as picture:
-            if max(picture.size) <= PICTURE_SIDE:
-                return np.asarray(picture.convert("RGB"))
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
-        pass
-    raise UserError("The world's first frame is damaged.")
 
 
 def _kinds(frame: Frame) -> np.ndarray:

@@ -20,6 +20,7 @@ from boxdream.renderer.memory import SpatialMemory
 from boxdream.renderer.mini.checkpoint import SHIPPED, load_checkpoint
 from boxdream.renderer.mini.denoiser import Denoiser
 from boxdream.renderer.mini.figures import Figures, Hits, place_figures
+from boxdream.renderer.mini.history import add_frame
 from boxdream.renderer.mini.inputs import Frame
 from boxdream.renderer.mini.markings import Markings
 from boxdream.renderer.mini.opening import adopt, imagine
@@ -129,6 +130,13 @@ class MiniRenderer:
         colors = self._run("paint", painting.result(), figures)
         if last_of:
             cells = colors[lattice(self.size).pixels] * 2 - 1
-            self._run("history", self.opening.history.add, last_of.result()[-1][0], cells)
+            self._run(
+                "history",
+                add_frame,
+                self.opening.history,
+                self.denoiser.model.transformer,
+                last_of.result()[-1][0],
+                cells,
+            )
         rgb = (colors * 255 + 0.5).to(torch.uint8).contiguous().cpu().numpy()
         return Picture(rgb.reshape(*frame.maps.grid.shape, 3), frame.maps)

@@ -20,7 +20,6 @@ from boxdream.scene.looks import MOTIONS
 from boxdream.scene.rays import Grid
 
 PATCH, COLUMNS, ROWS = 5, 16, 8  # a fine frame is COLUMNS x ROWS tokens of PATCH x PATCH lattice pixels
-LEVELS = 3  # fine, middle and old: each halves both sides
 CELL_WIDTH = 32
 
 

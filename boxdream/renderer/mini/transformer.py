@@ -17,16 +17,16 @@ from pydantic import BaseModel, ConfigDict, Field
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from boxdream.renderer.history import LEVELS
 from boxdream.renderer.mini.inputs import to_tensor
 from boxdream.renderer.mini.layers import Dense
-from boxdream.renderer.mini.tokens import COLUMNS, LEVELS, ROWS, Sketch, Tokenizer
+from boxdream.renderer.mini.tokens import COLUMNS, ROWS, Sketch, Tokenizer
 from boxdream.renderer.scope import Scope, ray_code
 from boxdream.scene.setting import PALETTES, TIMES_OF_DAY
 
 HEAD_WIDTH, NOISE_WIDTH = 32, 24
 STYLE_WIDTH, LOCAL_WIDTH = 48, 8
 STYLE_GAIN = 0.2  # styles of one setting lie close together
-ANCHOR = LEVELS  # the first frame's role; the other roles are the levels
 OLDEST = 4.0  # seconds: older memories, and the anchor, are placed at this age
 
 

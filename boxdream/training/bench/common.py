@@ -1,24 +1,13 @@
 """What the picture benchmarks share."""
 
-from collections.abc import Iterable, Sequence
-from typing import TypeVar
-
 import numpy as np
 from PIL import Image
-from rich.console import Console
-from rich.progress import track
 
 from boxdream.pictures import as_png
 from boxdream.renderer.compiler.maps import ControlMaps, Surface
 from boxdream.scene import Box, FirstFrame, Scene, Setting
 from boxdream.scene.drawn import draw
 from boxdream.training.stage.tracer import Shot
-
-T = TypeVar("T")
-
-
-def progress(items: Sequence[T], what: str = "Scoring") -> Iterable[T]:
-    return track(items, what, console=Console(stderr=True), transient=True)
 
 
 def psnr(error: float, count: float) -> float:

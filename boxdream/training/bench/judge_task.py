@@ -11,12 +11,11 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from boxdream.renderer.choice import DEFAULT_SIZE
-from boxdream.renderer.device import mixed_precision
 from boxdream.scene import Scene
 from boxdream.scene.rays import Grid
 from boxdream.training.bench.fights import FIGHT_FRAMES, Thing, fight, sightings, thing_of
 from boxdream.training.bench.judge import BEHIND, CROWDED, MAPS, STRIDE, WEIGHTS, Judge
-from boxdream.training.loop import Schedule, fit
+from boxdream.training.loop import Run, Schedule, fit
 from boxdream.training.stage.style import random_style
 from boxdream.training.stage.tracer import shoot
 
@@ -78,8 +77,7 @@ class JudgeTask:
         if step % 2:
             rgb, targets = rgb.flip(2), targets.flip(3)
         rgb = rgb * (1 + 0.07 * torch.randn_like(rgb[:, :1, :1]))
-        with mixed_precision(self.device):
-            logits, covers = self.module(rgb)
+        logits, covers = self.module(rgb)
         (middles, covered), heat = targets.split(MAPS, dim=1), logits.sigmoid()
         # CenterNet's focal loss.
         hits = (1 - heat).square() * F.logsigmoid(logits)
@@ -98,9 +96,10 @@ class JudgeTask:
         return np.vstack([np.hstack(list(rgb)), np.hstack(list(found))])
 
 
-def train_judge(folder: Path, device: torch.device) -> Path:
+def train_judge(run: Run) -> Path:
     torch.manual_seed(0)
-    task = JudgeTask(device)
-    fit(task, SCHEDULE, folder, 0, SCHEDULE.model_dump_json(), 180)
-    save_file({name: value.half() for name, value in task.module.state_dict().items()}, folder / WEIGHTS.name)
-    return folder / WEIGHTS.name
+    task = JudgeTask(run.machines.device)
+    fit(task, SCHEDULE, run, "judge", SCHEDULE.model_dump_json())
+    if run.machines.leads:
+        save_file({name: value.half() for name, value in task.module.state_dict().items()}, run.folder / WEIGHTS.name)
+    return run.folder / WEIGHTS.name

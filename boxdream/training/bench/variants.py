@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 from torch import Tensor, nn
 
+from boxdream.pictures import decode_first_frame
 from boxdream.renderer.base import Picture
 from boxdream.renderer.compiler import compile_scene
 from boxdream.renderer.compiler.maps import Surface
 from boxdream.renderer.compiler.tiles import Tiling, find_tiles
+from boxdream.renderer.history import History
 from boxdream.renderer.memory import SpatialMemory
-from boxdream.renderer.mini.history import History
 from boxdream.renderer.mini.inputs import Frame
-from boxdream.renderer.mini.opening import decode
 from boxdream.renderer.mini.stream import MiniRenderer, Plan
 from boxdream.scene import FirstFrame, Scene, Size
 from boxdream.scene.rays import Grid
@@ -51,7 +51,7 @@ class Without(MiniRenderer):
 
     def _plan(self, frames: Sequence[Frame]) -> list[Plan]:
         if "history" in self._parts:
-            self.opening = self.opening._replace(history=History(self.denoiser.model.transformer))
+            self.opening = self.opening._replace(history=History())
         return super()._plan(frames)
 
 
@@ -79,7 +79,7 @@ class Reprojection:
             yield Picture(np.rint(rgb.clip(0, 1) * 255).astype(np.uint8).reshape(*maps.grid.shape, 3), maps)
 
     def _lift(self, first: FirstFrame) -> None:
-        self._first, rgb = first, decode(first.picture) / 255
+        self._first, rgb = first, decode_first_frame(first.picture) / 255
         maps = compile_scene(Scene(first.camera, first.boxes), Grid.full(Size(*rgb.shape[1::-1])))
         colors, clear = rgb.reshape(-1, 3), maps.layers[0] < 0
         for surface in Surface:

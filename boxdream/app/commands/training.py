@@ -1,0 +1,76 @@
+"""train and footage."""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from boxdream.app.commands import options as opt
+from boxdream.app.commands.writing import Terminal
+from boxdream.errors import UserError, needing
+from boxdream.renderer.choice import parse_size
+
+footage = typer.Typer(help="Make training clips. Run a command again to resume.", no_args_is_help=True)
+
+Out = Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="The folder to write.")]
+Clips = Annotated[int, typer.Option(min=1, max=10**6, help="How many. A larger number later adds to them.")]
+Frames = Annotated[int, typer.Option(min=2, max=120, help="In each clip.")]
+Split = Annotated[Literal["train", "dev", "test"], typer.Option(help="No two splits share a place.")]
+
+
+def train(
+    config: Annotated[str, typer.Argument(help="A shipped recipe, such as mini, look or wan-1.3b, or a .toml file.")],
+    out: Annotated[Path | None, typer.Option("--out", "-o", metavar="DIR", help="By default runs/NAME.")] = None,
+    footage: Annotated[
+        list[Path] | None, typer.Option(metavar="DIR", help="Clips, in place of the recipe's. May be repeated.")
+    ] = None,
+    phase: Annotated[
+        Literal["figures", "markings", "video"] | None,
+        typer.Option(help="Run one phase of mini. They can run side by side."),
+    ] = None,
+    device: opt.Device = "auto",
+    yes: opt.Yes = False,
+) -> None:
+    """Train a renderer. Run it again to resume, or under accelerate launch for more processes."""
+    with needing("train", "Training"):
+        import torch
+
+        from boxdream.training.config import load_config
+        from boxdream.training.loop import Run
+        from boxdream.training.machines import Machines
+
+        recipe = None if config == "judge" else load_config(config, footage or ())
+    folder = out or Path("runs") / Path(config).name.removesuffix(".toml")
+    if phase and getattr(recipe, "kind", None) != "mini":
+        raise UserError("--phase is for recipes of the kind mini. Other kinds run their phases in order.")
+    torch.set_flush_denormal(True)
+    with Machines(device, not recipe or recipe.mixed_precision) as machines:
+        if recipe:
+            torch.manual_seed(recipe.seed)
+            said = recipe.train(Run(folder, machines, recipe.seed, recipe.save_seconds, phase), Terminal(yes).agree)
+        else:
+            from boxdream.training.bench.judge_task import train_judge
+
+            said = f"Wrote {train_judge(Run(folder, machines))}."
+        if machines.leads:
+            print(said)
+
+
+@footage.command()
+def stage(
+    out: Out,
+    clips: Clips = 200,
+    frames: Frames = 81,
+    size: opt.PictureSize = opt.SIZE,
+    split: Split = "train",
+    force: opt.Force = False,
+) -> None:
+    """Ray trace generated places."""
+    from boxdream.training.footage.folder import open_footage, shoot_clips
+    from boxdream.training.footage.stage import shoot_stage
+
+    pixels = parse_size(size)
+    open_footage(out, {"source": "stage", "split": split, "size": str(pixels), "frames": frames}, force)
+    shoot_clips(out, clips, partial(shoot_stage, split, pixels, frames))
+    print(f"Wrote {clips} clips to {out}.")

@@ -1,0 +1,144 @@
+"""Finding a Wan pipeline, checking it before any weights are downloaded, and loading its parts.
+
+Each part is loaded by its known class from safetensors, so a folder cannot name code to run.
+"""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import diffusers
+import torch
+from accelerate import cpu_offload
+from diffusers import AutoencoderKLWan, UniPCMultistepScheduler, WanTransformer3DModel, WanVACETransformer3DModel
+from safetensors import safe_open
+from torch import nn
+from transformers import UMT5Config, UMT5EncoderModel
+
+from boxdream.errors import UserError, first_line
+from boxdream.files import read_text
+from boxdream.hub import fetch, loading
+from boxdream.renderer.device import has_fast_bfloat16
+from boxdream.renderer.wan.budget import Needs, Placement
+from boxdream.renderer.wan.codec import STRIDE
+from boxdream.renderer.wan.text import Text
+from boxdream.scene import Size
+
+PARTS = ("tokenizer", "text_encoder", "vae", "transformer")
+CELL, TOKEN = 8, 16  # pixels across a latent cell, and across a token
+Transformer = WanTransformer3DModel | WanVACETransformer3DModel
+
+
+class Shapes(NamedTuple):
+    """A pipeline's networks without their weights."""
+
+    text: nn.Module
+    vae: AutoencoderKLWan
+    transformer: Transformer
+
+    def needs(self, size: Size, tokens: int, device: torch.device, extra: float = 0) -> Needs:
+        """`extra` is the share of the transformer that a ControlNet adds. The autoencoder runs in float32."""
+        text, vae, transformer = (sum(p.numel() for p in part.parameters()) for part in self)
+        config, weight = self.transformer.config, weight_type(device).itemsize
+        width = config["num_attention_heads"] * config["attention_head_dim"]
+        denoising = tokens * (48 * width + 2 * weight * config["ffn_dim"])
+        decoding = size.width * size.height * self.vae.config["base_dim"] * 4 * 32
+        return Needs(transformer, text * weight, transformer * (1 + extra) * weight, vae * 4, max(denoising, decoding))
+
+
+def weight_type(device: torch.device) -> torch.dtype:
+    """A CPU that only emulates bfloat16 is faster in float32."""
+    return torch.bfloat16 if device.type != "cpu" or has_fast_bfloat16(device) else torch.float32
+
+
+def check_size(size: Size) -> None:
+    if size.width % TOKEN or size.height % TOKEN:
+        near = Size(*(max(round(side / TOKEN), 1) * TOKEN for side in size))
+        raise UserError(f"Wan needs sides that are multiples of {TOKEN}, such as {near} in place of {size}.")
+
+
+def _shapes(name: str, kind: type[Transformer], file: Callable[[str], Path]) -> Shapes:
+    with loading(name, "a Wan pipeline"), torch.device("meta"):
+        text, vae, transformer = (json.loads(read_text(file(f"{part}/config.json"))) for part in PARTS[1:])
+        if (found := transformer.get("_class_name")) != kind.__name__:
+            raise UserError(f"Its transformer is a {found}, and this needs a {kind.__name__}.")
+        if max(transformer.get("num_layers", 0), text.get("num_layers", 0), vae.get("num_res_blocks", 0)) > 200:
+            raise UserError("It has more than 200 layers.")
+        networks = (
+            UMT5EncoderModel(UMT5Config(**text)),
+            AutoencoderKLWan.from_config(vae),
+            kind.from_config(transformer),
+        )
+    halvings = networks[1].config["temperal_downsample"]
+    shrinks = 2 ** len(halvings) * (vae.get("patch_size") or 1), 2 ** sum(halvings)
+    config = networks[2].config
+    if shrinks != (CELL, STRIDE) or tuple(config["patch_size"]) != (1, 2, 2) or config["in_channels"] != vae["z_dim"]:
+        raise UserError("Only models with the latents of Wan 2.1, and no image input, are supported.")
+    return Shapes(*networks)
+
+
+def find(name: str, kind: type[Transformer], agree: Callable[[str], bool], vet: Callable[[Shapes], object]) -> Path:
+    """`vet` may refuse the model, on the strength of its config files."""
+    diffusers.logging.set_verbosity_error()
+    diffusers.logging.disable_progress_bar()
+    return fetch(name, agree, PARTS, lambda file: vet(_shapes(name, kind, file)))
+
+
+def fingerprint(folder: Path, parts: Iterable[str] = PARTS[1:]) -> str:
+    """From the first numbers of every tensor. It is the same however the files are split, in float32 or bfloat16."""
+    heads = {}
+    with loading(folder, "a Wan pipeline"):
+        for part in parts:
+            for path in (folder / part).glob("*.safetensors"):
+                with safe_open(path, "pt") as file:
+                    for key in file.keys():  # noqa: SIM118
+                        head = file.get_slice(key)[:1].flatten()[:64]
+                        heads[part, key] = head.bfloat16().float().numpy().tobytes()
+    return hashlib.sha256(b"".join(heads[key] for key in sorted(heads))).hexdigest()[:16]
+
+
+def load_text(folder: Path, device: torch.device, placement: Placement = Placement.WHOLE) -> Text:
+    return Text(folder, device if placement == Placement.WHOLE else torch.device("cpu"), weight_type(device))
+
+
+def load_autoencoder(folder: Path, device: torch.device) -> AutoencoderKLWan:
+    with loading(folder, "a Wan pipeline"):
+        vae = AutoencoderKLWan.from_pretrained(folder / "vae", use_safetensors=True)
+    return vae.requires_grad_(False).to(device)
+
+
+def load_transformer(folder: Path, kind: type[Transformer], dtype: torch.dtype) -> Any:
+    """Frozen, on the CPU."""
+    with loading(folder, "a Wan pipeline"):
+        transformer = kind.from_pretrained(folder / "transformer", torch_dtype=dtype, use_safetensors=True)
+    transformer.rope.float()  # its tables are float64, which is slow, and which MPS lacks
+    return transformer.requires_grad_(False)
+
+
+def use_attention(model: nn.Module, attention: str, device: torch.device) -> None:
+    """`attention` is sdpa or xformers. SCoPE's processor follows it too."""
+    if attention == "sdpa":
+        return
+    if device.type != "cuda":
+        raise UserError("xformers runs only on CUDA. Use sdpa here.")
+    try:
+        diffusers.ModelMixin.set_attention_backend(model, attention)
+    except RuntimeError as error:
+        raise UserError(f"{first_line(error)} In the checkout, run: pip install '.[xformers]'") from error
+
+
+def put(model: nn.Module, device: torch.device, placement: Placement) -> None:
+    if placement != Placement.BLOCKS_APART:
+        model.to(device)
+    elif type(model).__name__.endswith("TransformerBlock"):
+        cpu_offload(model, device)
+    else:
+        model._apply(lambda tensor: tensor.to(device), recurse=False)
+        for child in model.children():
+            put(child, device, placement)
+
+
+def scheduler(shift: float) -> UniPCMultistepScheduler:
+    return UniPCMultistepScheduler(prediction_type="flow_prediction", use_flow_sigmas=True, flow_shift=shift)

@@ -1,0 +1,26 @@
+"""A Wan checkpoint is a folder: `wan.json`, which names the backbone, and the trained parts' `weights.safetensors`."""
+
+from pathlib import Path
+
+import torch
+from safetensors.torch import save_file
+from torch import Tensor
+
+from boxdream.files import replacing
+from boxdream.renderer.wan.controlnet import ControlledWan
+from boxdream.renderer.wan.header import HEADER, Header
+from boxdream.renderer.weights import WEIGHTS, read_weights
+
+
+def save_checkpoint(folder: Path, weights: dict[str, Tensor], header: Header) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    with replacing(folder / HEADER) as config, replacing(folder / WEIGHTS) as partial:
+        save_file({name: value.bfloat16() for name, value in weights.items()}, partial)
+        config.write_text(header.model_dump_json(indent=2) + "\n", encoding="utf-8")
+
+
+@torch.no_grad()
+def load_trained(folder: Path, model: ControlledWan) -> None:
+    trained = model.trained()
+    for name, value in read_weights(folder / WEIGHTS, trained).items():
+        trained[name].copy_(value)

@@ -1,0 +1,47 @@
+"""What both Wan renderers do before their first chunk, and round each one."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from boxdream.renderer.choice import RendererChoice
+from boxdream.renderer.device import choose_device, within_memory
+from boxdream.renderer.wan.backbone import TOKEN, Shapes, Transformer, check_size, find
+from boxdream.renderer.wan.budget import Placement, place
+
+
+class Job(NamedTuple):
+    folder: Path  # the pipeline's
+    device: torch.device
+    placement: Placement
+
+
+def plan(choice: RendererChoice, name: str, kind: type[Transformer], frames: int, extra: float = 0) -> Job:
+    """`frames` is the latent frames that pass through the transformer at once."""
+    check_size(choice.size)
+    device, placements = choose_device(choice.device), []
+    tokens = frames * choice.size.width * choice.size.height // TOKEN**2
+
+    def vet(shapes: Shapes) -> None:
+        placements.append(place(shapes.needs(choice.size, tokens, device, extra), device, choice.device != "auto"))
+
+    return Job(find(name, kind, choice.wan.agree, vet), device, placements[0])
+
+
+def guarded(choice: RendererChoice) -> AbstractContextManager[None]:
+    kept = choice.wan.kept
+    going_on = f" The finished chunks are in {kept}, and the same command goes on from them." if kept else ""
+    return within_memory(f"Close other programs, or try a smaller --size.{going_on}")
+
+
+def noise_source(seed: int, chunk: int) -> torch.Generator:
+    """Each chunk has its own, so that one that is read back from disk changes nothing after it."""
+    return torch.Generator().manual_seed(int(np.random.default_rng([seed % 2**64, chunk]).integers(2**62)))
+
+
+def step_counter(choice: RendererChoice, chunk: int, steps: int) -> Callable[[int], None]:
+    return lambda step: choice.wan.report(f"Chunk {chunk + 1}, step {step + 1} of {steps}")

@@ -1,0 +1,1 @@
+"""Sources of training clips: the stage, Doom, and any video."""

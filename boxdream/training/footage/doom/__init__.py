@@ -1,0 +1,1 @@
+"""`boxdream footage doom`: ViZDoom, with the free art of Freedoom."""

@@ -1,0 +1,1 @@
+"""Training on Wan: the ControlNet for any backbone, and a small backbone to try the recipe on."""

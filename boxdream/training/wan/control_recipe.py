@@ -1,0 +1,79 @@
+"""Training PWM's ControlNet on a Wan backbone of any size."""
+
+import json
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Literal
+
+import torch
+from diffusers import WanTransformer3DModel
+
+from boxdream.renderer.choice import Attention
+from boxdream.renderer.device import within_memory
+from boxdream.renderer.wan import backbone
+from boxdream.renderer.wan.checkpoint import save_checkpoint
+from boxdream.renderer.wan.controlnet import ControlledWan
+from boxdream.renderer.wan.header import VERSION, Header, Sampler
+from boxdream.training.clip_format import find_clips, fingerprint
+from boxdream.training.loop import Run, fit
+from boxdream.training.machines import whole
+from boxdream.training.recipe import Recipe
+from boxdream.training.wan.control_task import ControlPhase, ControlTask
+from boxdream.training.wan.examples import Examples
+from boxdream.training.wan.needs import refuse_hopeless
+
+
+class ControlRecipe(Recipe):
+    kind: Literal["wan"]
+    backbone: str  # a hub id or a folder
+    scope: bool = True
+    attention: Attention = "sdpa"
+    gradient_checkpointing: bool = True
+    examples: str | None = None  # where encoded clips are kept; by default in the run's folder
+    sampler: Sampler = Sampler()
+    control: ControlPhase
+
+    @within_memory("The clips that were encoded are kept. Use smaller footage, or a larger machine.")
+    def train(self, run: Run, agree: Callable[[str], bool]) -> str:
+        clips, machines, out = find_clips(self.footage), run.machines, run.folder / "checkpoint"
+        with machines.accelerator.local_main_process_first():
+            pipeline = backbone.find(
+                self.backbone, WanTransformer3DModel, agree, lambda shapes: refuse_hopeless(shapes, machines)
+            )
+        examples = Examples(
+            clips, pipeline, self.sampler.frames, Path(self.examples or run.folder / "examples"), machines
+        )
+        dtype = torch.bfloat16 if machines.mixed else torch.float32
+        torch.manual_seed(self.seed)
+        model = ControlledWan(backbone.load_transformer(pipeline, WanTransformer3DModel, dtype), self.scope)
+        model.checkpointing = self.gradient_checkpointing
+        backbone.use_attention(model, self.attention, machines.device)
+        task = ControlTask(
+            model, backbone.load_autoencoder(pipeline, machines.device), examples, self.control, self.sampler
+        )
+        identity = backbone.fingerprint(pipeline)
+        settings = self.model_dump(
+            include={"seed": True, "scope": True, "control": True, "sampler": {"frames", "shift"}}
+        )
+        fit(task, self.control, run, "control", json.dumps([identity, fingerprint(clips), settings]))
+
+        weights = {
+            name: kept for name, p in model.trained().items() if (kept := whole(p)) is not None and machines.leads
+        }
+        if machines.leads:
+            local = Path(self.backbone).expanduser().exists()
+            header = Header(
+                version=VERSION,
+                backbone=f"./{Path(os.path.relpath(pipeline.resolve(), out.resolve())).as_posix()}"
+                if local
+                else self.backbone,
+                fingerprint=identity,
+                scope=self.scope,
+                sampler=self.sampler,
+                **examples.size._asdict(),
+                fps=examples.fps,
+                prompt=examples.caption,
+            )
+            save_checkpoint(out, weights, header)
+        return f"Play it: boxdream play --renderer {out}"
