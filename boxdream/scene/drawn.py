@@ -66,6 +66,11 @@ def pose_bounds(look: np.ndarray, motion: np.ndarray) -> np.ndarray:
     return np.concatenate([each[..., :3].min(axis=1), each[..., 3:].max(axis=1)], axis=1)
 
 
+def hover(half_height: np.ndarray | float) -> np.ndarray:
+    """How far above its place a pickup is drawn."""
+    return np.minimum(half_height * 1.5, 0.35)
+
+
 def draw(scene: Scene) -> Drawn:
     pack, index = _ROW.pack, _INDEX.get  # numpy is slow to read so many tuples
     rows = [
@@ -97,7 +102,7 @@ def draw(scene: Scene) -> Drawn:
     sin, cos = np.sin(fallen * np.pi / 2), np.cos(fallen * np.pi / 2)
     lying = np.where(sideways, half[:, 0], half[:, 1] * thickness)
     centre = position.copy()
-    centre[:, 2] += half[:, 2] * cos + lying * sin + pickup * np.minimum(half[:, 2] * 1.5, 0.35)
+    centre[:, 2] += half[:, 2] * cos + lying * sin + pickup * hover(half[:, 2])
     axes = _tipped(np.radians(yaw + pickup * SPIN * scene.time), sin[:, None], cos[:, None], sideways[:, None])
 
     painted = color[:, 0] >= 0

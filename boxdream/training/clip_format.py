@@ -133,7 +133,11 @@ class StoredClip:
         return self._picture("depth", index) * DEPTH_STEP if (self.folder / "depth").exists() else None
 
     def mask(self, index: int) -> np.ndarray | None:
-        return self._picture("masks", index) if (self.folder / "masks").exists() else None
+        if not (self.folder / "masks").exists():
+            return None
+        if (mask := self._picture("masks", index)).max() > len(self.header.frames[index].boxes):
+            raise UserError(f"{self.folder}: the mask of frame {index} names a box that the frame does not have.")
+        return mask
 
     def _picture(self, layer: str, index: int) -> np.ndarray:
         path = self.folder / layer / f"{index % len(self):06d}.png"
@@ -148,7 +152,9 @@ class StoredClip:
 
 def read_clip(folder: Path) -> StoredClip:
     path = folder / HEADER
-    return StoredClip(folder, parse_header(Header, read_text(path, LARGEST_HEADER), path, "clip", VERSION))
+    if not (header := parse_header(Header, read_text(path, LARGEST_HEADER), path, "clip", VERSION)).frames:
+        raise UserError(f"{path}: the clip has no frames.")
+    return StoredClip(folder, header)
 
 
 def find_clips(folders: Sequence[str | Path]) -> list[Path]:

@@ -1,5 +1,7 @@
 """The phase that teaches each look's light field from single rays, without whole frames."""
 
+from collections.abc import Callable, Sequence
+
 import numpy as np
 import torch
 from pydantic import Field, PositiveInt
@@ -13,6 +15,7 @@ from boxdream.training.stage.bundles import bundle
 from boxdream.training.stage.figures import figures, probe
 
 TILE = 128
+Rays = tuple[np.ndarray, np.ndarray, np.ndarray]  # the rays, their motions, and what is found on them
 
 
 class FigurePhase(Schedule):
@@ -23,16 +26,23 @@ class FigurePhase(Schedule):
 class FigureTask:
     """Each step trains one look."""
 
-    def __init__(self, fields: nn.ModuleDict, phase: FigurePhase, device: torch.device) -> None:
-        self.module, self.phase, self.device = fields, phase, device
-        self.round = [look for look in fields for _ in range(phase.shares.get(look, 1))]
+    def __init__(
+        self,
+        fields: nn.ModuleDict,
+        phase: FigurePhase,
+        device: torch.device,
+        looks: Sequence[str] = FIGURES,
+        rays: Callable[[str, int, np.random.Generator], Rays] = bundle,
+    ) -> None:
+        self.module, self.phase, self.device, self.rays = fields, phase, device, rays
+        self.round = [look for look in looks for _ in range(phase.shares.get(look, 1))]
         for look, field in fields.items():
             bounds = np.abs([LOOKS[look].bounds, *LOOKS[look].moving.values()])
             field.get_buffer("extent").copy_(torch.from_numpy(bounds.reshape(-1, 3).max(axis=0)))
 
     def losses(self, step: int, rng: np.random.Generator) -> dict[str, Tensor]:
         look = self.round[step % len(self.round)]
-        rays, motion, found = (torch.from_numpy(a).to(self.device) for a in bundle(look, self.phase.rays, rng))
+        rays, motion, found = (torch.from_numpy(a).to(self.device) for a in self.rays(look, self.phase.rays, rng))
         guess = self.module[look](rays, motion)
         opacity = found[:, 0]
         outline = F.binary_cross_entropy_with_logits(guess.logit, opacity)

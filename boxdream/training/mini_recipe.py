@@ -20,6 +20,7 @@ from boxdream.training.loop import Run, Schedule, Task, fit
 from boxdream.training.marking_task import MarkingPhase, MarkingTask
 from boxdream.training.recipe import Recipe
 from boxdream.training.run_state import STATE, restore
+from boxdream.training.stage.source import StageSource
 from boxdream.training.video_task import VideoPhase, VideoTask
 
 
@@ -63,7 +64,11 @@ class MiniRecipe(Recipe):
         plans: dict[str, tuple[Task, Schedule, object]] = {
             "figures": (FigureTask(model.fields, self.figures, device), self.figures, shapes["fields"]),
             "markings": (MarkingTask(model.marker, self.markings, device), self.markings, None),
-            "video": (VideoTask(model, self.video, device), self.video, [shapes["transformer"], self.text_encoder]),
+            "video": (
+                VideoTask(model, self.video, device, StageSource(device)),
+                self.video,
+                [shapes["transformer"], self.text_encoder],
+            ),
         }
         done = []
         for name, (task, schedule, shape) in plans.items():

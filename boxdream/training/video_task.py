@@ -4,25 +4,20 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
+from PIL import Image
 from pydantic import Field
 from torch import Tensor, nn
 
-from boxdream.renderer.compiler import compile_scene
 from boxdream.renderer.history import ANCHOR
-from boxdream.renderer.mini.inputs import Frame, frame_inputs, to_tensor
+from boxdream.renderer.mini.inputs import Frame, to_tensor
 from boxdream.renderer.mini.model import Mini
 from boxdream.renderer.mini.painter import finish, paint_scenery
 from boxdream.renderer.mini.textures import atlas_spots, read_atlas
 from boxdream.renderer.mini.transformer import Context, Memory
-from boxdream.scene import Size
 from boxdream.scene.rays import Grid
 from boxdream.training.loop import Schedule
-from boxdream.training.stage.clips import make_clip, split_rng
-from boxdream.training.stage.style import random_style
-from boxdream.training.stage.tracer import shoot
-from boxdream.training.streams import Still, Stream, random_glimpse, random_stream, still, true_figures
+from boxdream.training.streams import Rng, Source, Still, Stream, random_glimpse, random_stream
 
-Rng = np.random.Generator
 SIGNALS = (0.03, 3.0)  # the range of (1 - sigma) / sigma; the light and the paints are settled near the low end
 
 
@@ -35,45 +30,47 @@ class VideoPhase(Schedule):
     dropped: float = Field(0.2, ge=0, lt=1)  # frames of history that are hidden
     # Every other step is this many anchors, each with one later view. A stream is dear, and holds only one style.
     glimpses: int = Field(10, ge=1)
-    transformer: bool = True  # false is the ablation: the painter gets only each setting's usual style
+    # Steps that leave the transformer out, and paint each setting's usual style. They teach textures cheaply.
+    usual: float = Field(0, ge=0, le=1)
+    transformer: bool = True  # false is the ablation: every step is of that kind, and so is play
 
 
 class VideoTask:
-    def __init__(self, model: Mini, phase: VideoPhase, device: torch.device) -> None:
-        self.model, self.phase, self.device = model, phase, device
+    def __init__(self, model: Mini, phase: VideoPhase, device: torch.device, source: Source) -> None:
+        self.model, self.phase, self.device, self.source = model, phase, device, source
         self.module: nn.Module = nn.ModuleDict({"transformer": model.transformer, "painter": model.painter})
         if not phase.transformer:
             model.transformer.silence()
 
     def losses(self, step: int, rng: Rng) -> dict[str, Tensor]:
         phase, device = self.phase, self.device
-        if glimpsing := phase.transformer and step % 2:
-            streams = [random_glimpse(rng, device) for _ in range(phase.glimpses)]
+        usual, glimpsing = not phase.transformer or rng.random() < phase.usual, step % 2
+        takes = [self.source.take(rng) for _ in range(phase.glimpses if usual or glimpsing else phase.batch)]
+        if usual:
+            streams = [Stream(t.setting, [], [[t.still(int(rng.integers(t.ticks)), 0, rng)]]) for t in takes]
         else:
-            streams = [random_stream(rng, phase.frames, device, past=phase.transformer) for _ in range(phase.batch)]
+            streams = [random_glimpse(t, rng) if glimpsing else random_stream(t, rng, phase.frames) for t in takes]
         chunks = [chunk for turn in zip(*(stream.chunks for stream in streams), strict=True) for chunk in turn]
         stills, known = [still for chunk in chunks for still in chunk], np.ones(len(chunks), bool)
         settings = to_tensor(np.array([stream.setting for stream in streams]), device)
         textures = self._textures([still.frame for still in stills])
-        if glimpsing:
+        if usual:
+            pictures = self._paint(chunks, self.model.transformer.usual_context(settings, 1), textures)
+        elif glimpsing:
             context = self._denoise(chunks, settings, self._past(streams, settings, rng), known, rng)
             pictures = self._paint(chunks, context, textures)
-        elif phase.transformer:
+        else:
             known[: phase.batch] = rng.random(phase.batch) >= phase.from_nothing
             pictures = self._two_chunks(streams, settings, textures, known[: phase.batch], rng)
-        else:
-            context = self.model.transformer.usual_context(settings.repeat(2, 1), phase.frames)
-            pictures = self._paint(chunks, context, textures)
 
-        error = (pictures - torch.stack([s.rgb for s in stills]).view_as(pictures)).flatten(1)
+        error = pictures.flatten(0, 1) - torch.stack([still.rgb for still in stills])
+        error = (error * torch.stack([still.scored for still in stills])).view(len(chunks), -1)
         squared, absolute = error.square().mean(dim=1), error.abs().mean(dim=1)
         guided = to_tensor(known, self.device)
         # Without history the squared error keeps the prediction a mean, which the sampler relies on.
         loss = (guided * (absolute + 3 * squared) + (1 - guided) * 8 * squared).mean()
-        return {
-            "loss": loss,
-            "psnr of glimpses" if glimpsing else "psnr": (guided * -10 * squared.log10()).sum() / guided.sum(),
-        }
+        name = "psnr of the usual style" if usual else "psnr of glimpses" if glimpsing else "psnr"
+        return {"loss": loss, name: (guided * -10 * squared.log10()).sum() / guided.sum().clamp_min(1)}
 
     def _two_chunks(
         self, streams: list[Stream], settings: Tensor, textures: Sequence[Tensor], known: np.ndarray, rng: Rng
@@ -135,25 +132,27 @@ class VideoTask:
         painter, pictures, remaining = self.model.painter, [], iter(textures)
         for chunk, style, locals_ in zip(chunks, *context, strict=True):
             brush = painter.brush(style)
-            for (frame, _, _, marks), local in zip(chunk, locals_, strict=True):
+            for (frame, _, marks, *_), local in zip(chunk, locals_, strict=True):
                 scenery = paint_scenery(frame, next(remaining), marks, brush, local)
-                pictures.append(finish(scenery, frame, true_figures(frame), brush, local))
+                pictures.append(finish(scenery, frame, self.source.figures(frame), brush, local))
         return torch.stack(pictures).view(len(chunks), -1, *chunks[0][0].rgb.shape)
 
     @torch.no_grad()
     def sample(self) -> np.ndarray:
-        """Development clips, a second after a true anchor: the stage's above, the model's below."""
-        grid, transformer, columns = Grid.full(Size(320, 176)), self.model.transformer, []
-        for index in range(4, 20, 4):
-            clip, rng = make_clip("dev", index), split_rng("dev", index)
-            style, scene = random_style(rng), clip.scene(60)
-            anchor, now = (still(s, style, grid.size, 0, rng, self.device) for s in (clip.scene(30), scene))
-            noise = torch.randn(1, 2, *now.rgb.shape, device=self.device)
-            setting = now.frame.tensor(np.array([[style.time_of_day, style.palette]]))
-            past = self._past([Stream((style.time_of_day, style.palette), [anchor], [])], setting, rng)
-            context = transformer([[now.sketch] * 2], setting, noise, noise.new_ones(1), past)
-            frame, truth = frame_inputs(compile_scene(scene, grid), self.device), shoot(scene, style, grid)
-            whole = Still(frame, now.sketch, frame.tensor(truth.rgb), frame.tensor(truth.marks.reshape(-1, 4)))
-            picture = self._paint([[whole]], context._replace(local=context.local[:, :1]), self._textures([frame]))
-            columns.append(np.vstack([truth.rgb, picture[0, 0].cpu().numpy()]))
-        return (np.hstack(columns).clip(0, 1) * 255).astype(np.uint8)
+        """Four views, each after a true anchor: the truth above, the model's below."""
+        transformer, columns = self.model.transformer, []
+        for rng in map(np.random.default_rng, range(4)):
+            stream = random_glimpse(take := self.source.take(rng, preview=True), rng)
+            now, truth = take.still(take.ticks // 2, 0, rng), take.shoot(take.ticks // 2, Grid.full(take.size))
+            noise, setting = (
+                torch.randn(1, 2, *now.rgb.shape, device=self.device),
+                now.frame.tensor(np.array([take.setting])),
+            )
+            context = transformer(
+                [[now.sketch] * 2], setting, noise, noise.new_ones(1), self._past([stream], setting, rng)
+            )
+            whole, textures = Still(*truth, now.sketch), self._textures([truth.frame])
+            picture = self._paint([[whole]], context._replace(local=context.local[:, :1]), textures)[0, 0]
+            pair = (torch.cat([truth.rgb, picture]).clamp(0, 1) * 255).to(torch.uint8).cpu().numpy()
+            columns.append(np.asarray(Image.fromarray(pair).resize((352 * take.size.width // len(pair), 352))))
+        return np.hstack(columns)

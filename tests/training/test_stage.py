@@ -8,9 +8,9 @@ from boxdream.scene import Box, Camera, Pose, Scene, Size
 from boxdream.scene.looks import LOOKS
 from boxdream.scene.rays import Grid
 from boxdream.training.stage.clips import make_clip
+from boxdream.training.stage.source import true_figures
 from boxdream.training.stage.style import DAYLIGHTS, random_style
 from boxdream.training.stage.tracer import shoot
-from boxdream.training.streams import true_figures
 
 GRID, STYLE = Grid.full(Size(96, 64)), random_style(np.random.default_rng(0), "noon", "meadow")
 

@@ -74,3 +74,26 @@ def stage(
     open_footage(out, {"source": "stage", "split": split, "size": str(pixels), "frames": frames}, force)
     shoot_clips(out, clips, partial(shoot_stage, split, pixels, frames))
     print(f"Wrote {clips} clips to {out}.")
+
+
+@footage.command()
+def doom(
+    out: Out,
+    clips: Clips = 200,
+    frames: Frames = 81,
+    size: opt.PictureSize = opt.SIZE,
+    split: Split = "train",
+    level: Annotated[
+        str | None, typer.Option("--map", help="One of Freedoom's, MAP01 to MAP32, in place of arenas.")
+    ] = None,
+    force: opt.Force = False,
+) -> None:
+    """Record ViZDoom, with Freedoom's art. Boxes, identities and deaths are exact."""
+    with needing("doom", "Recording Doom"):
+        from boxdream.training.footage.doom.episode import level_name, shoot_doom
+    from boxdream.training.footage.folder import open_footage, shoot_clips
+
+    pixels, level = parse_size(size), level and level_name(level)
+    open_footage(out, {"source": "doom", "map": level, "split": split, "size": str(pixels), "frames": frames}, force)
+    shoot_clips(out, clips, partial(shoot_doom, split, level, pixels, frames))
+    print(f"Wrote {clips} clips to {out}.")
