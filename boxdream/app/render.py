@@ -13,10 +13,10 @@ from rich.progress import Progress
 from boxdream.app.hud import draw_hud
 from boxdream.app.moment import Moment
 from boxdream.app.sources import Source, at_rate, frame_count
-from boxdream.app.video import is_video, write_frames
 from boxdream.renderer.base import stream
 from boxdream.renderer.camera_paths import CameraPath
 from boxdream.renderer.choice import RendererChoice
+from boxdream.video import is_video, write_frames
 
 
 def _with_hud(rgb: np.ndarray, moment: Moment) -> np.ndarray:

@@ -117,6 +117,11 @@ class StoredClip:
     def size(self) -> Size:
         return Size(self.header.width, self.header.height)
 
+    @property
+    def fps(self) -> int:
+        seconds = self.header.frames[-1].time - self.header.frames[0].time
+        return min(max(round((len(self) - 1) / max(seconds, 1e-3)), 1), 60)
+
     def __getitem__(self, index: int) -> ClipFrame:
         return ClipFrame(self.scene(index), self.rgb(index), self.depth(index), self.mask(index))
 

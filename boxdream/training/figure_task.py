@@ -20,6 +20,8 @@ Rays = tuple[np.ndarray, np.ndarray, np.ndarray]  # the rays, their motions, and
 
 class FigurePhase(Schedule):
     rays: int = Field(2048, ge=32, multiple_of=32)
+    # Where footage disagrees with itself, this makes an outline choose, rather than fade to a ghost.
+    crispness: float = Field(0, ge=0)
     shares: dict[str, PositiveInt] = Field(default_factory=dict)  # steps in each round for a look; 1 if not given
 
 
@@ -50,7 +52,8 @@ class FigureTask:
         distance = ((guess.distance - found[:, 1]).abs() * opacity).mean()
         error = (guess.surface - found[:, 2:11]).abs() * opacity[:, None]
         normal, paint = error[:, :3].mean(), error[:, 3:].mean()
-        loss = outline + 0.5 * rough + 3 * distance + 1.5 * normal + 7 * paint
+        crisp = self.phase.crispness * (guess.logit.sigmoid() - opacity).abs().mean()
+        loss = outline + crisp + 0.5 * rough + 3 * distance + 1.5 * normal + 7 * paint
         return {"loss": loss, "outline": outline, "distance": distance, "normal": normal, "paint": paint}
 
     @torch.no_grad()

@@ -11,6 +11,7 @@ from transformers import AutoConfig, AutoImageProcessor, AutoModelForObjectDetec
 from boxdream.errors import UserError
 from boxdream.hub import loading
 
+LEAST_SIDE = 400  # pixels
 SURE, SAME = 0.8, 0.7  # the least score; the overlap at which two detections are one thing
 
 # DETR's weights name a ResNet from timm, which needs torchvision. transformers has the same network by other names.
@@ -52,15 +53,24 @@ def _load(folder: Path) -> tuple[Any, Any]:
         return model.eval(), AutoImageProcessor.from_pretrained(folder, backend="pil", trust_remote_code=False)
 
 
-@torch.inference_mode()
-def detect(picture: Image.Image, folder: Path) -> list[Detection]:
-    """The surest first."""
-    model, processor = _load(folder)
-    outputs = model(**processor(images=picture, return_tensors="pt"))
-    (found,) = processor.post_process_object_detection(outputs, threshold=SURE, target_sizes=[picture.size[::-1]])
-    kept: list[Detection] = []
-    for i in found["scores"].argsort(descending=True):
-        box = found["boxes"][i].numpy().astype(float).clip(0, picture.size * 2)
-        if (box[2:] - box[:2]).min() >= 2 and all(overlap(box, other.box) < SAME for other in kept):
-            kept.append(Detection(model.config.id2label[int(found["labels"][i])], float(found["scores"][i]), box))
-    return kept
+class Detector:
+    def __init__(self, folder: Path, device: torch.device | None = None, own_size: bool = False) -> None:
+        """`own_size` enlarges a picture only to LEAST_SIDE, where the model's default is more, and slower."""
+        (self._model, self._processor), self._device = _load(folder), device or torch.device("cpu")
+        self._model.to(self._device)
+        self._own_size = own_size and "shortest_edge" in dict(self._processor.size)
+
+    @torch.inference_mode()
+    def __call__(self, picture: Image.Image, least: float = SURE) -> list[Detection]:
+        """The surest first."""
+        sides = {"shortest_edge": max(min(picture.size), LEAST_SIDE), "longest_edge": 1333}
+        inputs = self._processor(images=picture, return_tensors="pt", **{"size": sides} if self._own_size else {})
+        outputs = self._model(**inputs.to(self._device))
+        (found,) = self._processor.post_process_object_detection(outputs, least, [picture.size[::-1]])
+        kept: list[Detection] = []
+        for i in found["scores"].argsort(descending=True):
+            box = found["boxes"][i].cpu().numpy().astype(float).clip(0, picture.size * 2)
+            if (box[2:] - box[:2]).min() >= 2 and all(overlap(box, other.box) < SAME for other in kept):
+                label = self._model.config.id2label[int(found["labels"][i])]
+                kept.append(Detection(label, float(found["scores"][i]), box))
+        return kept

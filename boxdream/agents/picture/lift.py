@@ -20,7 +20,7 @@ _CORNERS = np.array([[x, y, z] for z in (0, 1) for x, y in ((-0.5, -0.5), (0.5, 
 _OWN = 6  # numbers for each thing: its bearing, the log of its distance, its yaw, and the logs of three scales
 
 
-def _corners(places: np.ndarray, sizes: np.ndarray, yaws: np.ndarray) -> np.ndarray:
+def box_corners(places: np.ndarray, sizes: np.ndarray, yaws: np.ndarray) -> np.ndarray:
     x, y, z = np.moveaxis(_CORNERS * sizes[:, None], -1, 0)
     sin, cos = np.sin(yaws)[:, None], np.cos(yaws)[:, None]
     return np.stack([places[:, :1] + x * cos - y * sin, places[:, 1:2] + x * sin + y * cos, z], axis=-1)
@@ -28,7 +28,7 @@ def _corners(places: np.ndarray, sizes: np.ndarray, yaws: np.ndarray) -> np.ndar
 
 def corners(box: Box) -> np.ndarray:
     """[8, 3]: round the bottom, and then round the top."""
-    return _corners(np.array([box.position]), np.array([box.size]), np.radians([box.yaw]))[0]
+    return box_corners(np.array([box.position]), np.array([box.size]), np.radians([box.yaw]))[0]
 
 
 def outlines(camera: Camera, size: Size, points: np.ndarray) -> np.ndarray:
@@ -38,13 +38,14 @@ def outlines(camera: Camera, size: Size, points: np.ndarray) -> np.ndarray:
 
 
 class _Fit:
-    def __init__(self, detections: Sequence[Detection], size: Size) -> None:
+    def __init__(self, detections: Sequence[Detection], size: Size, focal: float | None = None) -> None:
         self.size, self.seen = size, np.array([found.box for found in detections]).reshape(-1, 4)
         self.usual = np.array([THINGS[found.label].size for found in detections]).reshape(-1, 3)
         self.spread = np.array([THINGS[found.label].spread for found in detections])
         self.cut = np.hstack([self.seen[:, :2] < 2, self.seen[:, 2:] > np.array(size) - 3])
         self.slack = 1 + 0.02 * (self.seen[:, 3:] - self.seen[:, 1:2])  # pixels
-        self.focal = max(size) / 2 / math.tan(math.radians(LENS) / 2)
+        self.focal = focal or max(size) / 2 / math.tan(math.radians(LENS) / 2)
+        self.leeway = 1.0, 0.4, 0.001 if focal else 0.25  # of the camera's rise, pitch and zoom
 
     def unpack(self, numbers: np.ndarray) -> tuple[Camera, np.ndarray, np.ndarray, np.ndarray]:
         (rise, pitch, zoom), own = numbers[:3], numbers[3:].reshape(-1, _OWN)
@@ -55,12 +56,12 @@ class _Fit:
 
     def errors(self, numbers: np.ndarray) -> np.ndarray:
         camera, *boxes = self.unpack(numbers)
-        missed = (outlines(camera, self.size, _corners(*boxes)) - self.seen).clip(-1e4, 1e4)
+        missed = (outlines(camera, self.size, box_corners(*boxes)) - self.seen).clip(-1e4, 1e4)
         missed = np.where(self.cut & (missed * (-1, -1, 1, 1) > 0), 0, missed) / self.slack
         own = numbers[3:].reshape(-1, _OWN)
         height, girth = own[:, 5] / self.spread, (own[:, 3:5] - own[:, 5:]) / 0.15
         each = np.column_stack([missed, height, girth, np.sin(2 * own[:, 2]) * 0.3])
-        return np.concatenate([numbers[:3] / (1.0, 0.4, 0.25), each.ravel()])
+        return np.concatenate([numbers[:3] / self.leeway, each.ravel()])
 
     def guess(self, pitch: float) -> np.ndarray:
         """Each thing at the distance that its height suggests."""
@@ -91,7 +92,7 @@ class _Fit:
         return min(fits, key=lambda fit: fit.cost).x
 
 
-def _color(picture: Image.Image, box: np.ndarray) -> tuple[float, float, float]:
+def body_color(picture: Image.Image, box: np.ndarray) -> tuple[float, float, float]:
     """From the upper middle of a detection: a person's coat, and a car's body."""
     (left, top), (width, height) = box[:2], box[2:] - box[:2]
     patch = picture.crop(
@@ -102,12 +103,18 @@ def _color(picture: Image.Image, box: np.ndarray) -> tuple[float, float, float]:
     return float(red), float(green), float(blue)
 
 
+def fit_camera(detections: Sequence[Detection], size: Size, focal: float | None) -> Camera:
+    """The detections may come from many frames of one still camera. `focal` is in pixels, if it is known."""
+    fit = _Fit(detections, size, focal)
+    return fit.unpack(fit.solve())[0]
+
+
 def lift(picture: Image.Image, detections: Sequence[Detection]) -> tuple[Camera, list[Box]]:
     """The camera stands over the origin, facing north. Every label must be one of THINGS."""
     fit = _Fit(detections, Size(*picture.size))
     camera, places, sizes, yaws = fit.unpack(fit.solve() if detections else np.zeros(3))
     boxes = []
     for i, (found, (x, y), size, yaw) in enumerate(zip(detections, places.tolist(), sizes.tolist(), yaws, strict=True)):
-        look, color = THINGS[found.label].look, _color(picture, found.box)
+        look, color = THINGS[found.label].look, body_color(picture, found.box)
         boxes.append(Box(i, look, (x, y, 0), tuple(size), math.degrees(yaw) + 180, color))
     return camera, boxes

@@ -1,7 +1,6 @@
-"""The picture that lets a user check the lift: detections in yellow, and the boxes and the ground in blue."""
+"""The picture that lets a user check a lift: detections in yellow, and the boxes and the ground in blue."""
 
 from collections.abc import Sequence
-from itertools import product
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -10,29 +9,38 @@ from boxdream.agents.picture.detect import Detection
 from boxdream.agents.picture.lift import corners
 from boxdream.scene import Box, Camera, Size
 
-_EDGES = [(i + up, (i + 1) % 4 + up) for i in range(4) for up in (0, 4)] + [(i, i + 4) for i in range(4)]
-SQUARE, SQUARES = 2, 30  # metres, and how many to each side
+_EDGES = np.array([(i + up, (i + 1) % 4 + up) for i in range(4) for up in (0, 4)] + [(i, i + 4) for i in range(4)])
+SQUARE, SQUARES = 2, 30  # metres, and how many to each side of the camera
+
+
+def draw_lift(picture: Image.Image, camera: Camera, boxes: Sequence[Box], captions: Sequence[str]) -> Image.Image:
+    overlay = picture.copy()
+    pen, size = ImageDraw.Draw(overlay, "RGBA"), Size(*picture.size)
+
+    def lines(ends: np.ndarray, color: tuple[int, ...]) -> np.ndarray:
+        x, y, depth = camera.project(ends, size)
+        shown = (depth.min(axis=1) > 0.2) & (x.max(axis=1) > 0) & (x.min(axis=1) < size.width)
+        for line in (drawn := np.stack([x, y], axis=-1)[shown].reshape(-1, 4)).tolist():
+            pen.line(line, color)
+        return drawn.reshape(-1, 2)
+
+    knots = np.mgrid[-SQUARES:SQUARES, -SQUARES:SQUARES, :1].reshape(3, -1).T
+    knots += np.rint(np.multiply(camera.position, (1, 1, 0)) / SQUARE).astype(int)
+    for step in ((1, 0, 0), (0, 1, 0)):
+        lines(np.stack([knots, knots + step], axis=1) * SQUARE, (90, 220, 255, 60))
+    for box, caption in zip(boxes, captions, strict=True):
+        if len(spots := lines(corners(box)[_EDGES], (60, 200, 255, 255))):
+            left, top = spots.min(axis=0)
+            spot = np.clip(left, 0, max(size.width - pen.textlength(caption, font_size=13) - 2, 0)), max(top - 16, 0)
+            pen.text(spot, caption, "yellow", font_size=13, stroke_width=2, stroke_fill="black")
+    return overlay
 
 
 def draw_overlay(
     picture: Image.Image, detections: Sequence[Detection], camera: Camera, boxes: Sequence[Box]
 ) -> Image.Image:
-    overlay = picture.copy()
-    pen, size = ImageDraw.Draw(overlay, "RGBA"), Size(*picture.size)
-
-    def line(ends: np.ndarray, color: tuple[int, ...]) -> None:
-        x, y, depth = camera.project(ends, size)
-        if depth.min() > 0.2:
-            pen.line([(x[0], y[0]), (x[1], y[1])], color)
-
-    for x, y in product(range(-SQUARES, SQUARES), range(2 * SQUARES)):
-        for end in ((x + 1, y, 0), (x, y + 1, 0)):
-            line(np.array([(x, y, 0), end]) * SQUARE, (90, 220, 255, 60))
-    for found, box in zip(detections, boxes, strict=True):
-        pen.rectangle(found.box.tolist(), outline="yellow")
-        for edge in _EDGES:
-            line(corners(box)[list(edge)], (60, 200, 255, 255))
-        caption = f"{found.label}, {np.hypot(*box.position[:2]):.0f} m"
-        spot = min(found.box[0], size.width - pen.textlength(caption, font_size=13) - 2), max(found.box[1] - 16, 0)
-        pen.text(spot, caption, "yellow", font_size=13, stroke_width=2, stroke_fill="black")
+    captions = [f"{d.label}, {np.hypot(*box.position[:2]):.0f} m" for d, box in zip(detections, boxes, strict=True)]
+    overlay = draw_lift(picture, camera, boxes, captions)
+    for found in detections:
+        ImageDraw.Draw(overlay).rectangle(found.box.tolist(), outline="yellow")
     return overlay

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from PIL import Image
 
 from boxdream.agents.author.sighted import Sighted
-from boxdream.agents.picture.detect import detect
+from boxdream.agents.picture.detect import Detector
 from boxdream.agents.picture.lift import lift
 from boxdream.agents.picture.overlay import draw_overlay
 from boxdream.agents.picture.things import THINGS
@@ -35,7 +35,7 @@ def _standpoint(camera: Camera, size: Size, boxes: Sequence[Box]) -> float:
 
 def look_at(picture: Image.Image, detector: Path, file: str) -> Sight:
     """`file` is the name that the first frame will have."""
-    found = detect(picture, detector)
+    found = Detector(detector)(picture)
     kept = [detection for detection in found if detection.label in THINGS][:MOST_THINGS]
     camera, boxes = lift(picture, kept)
     overlay, north = draw_overlay(picture, kept, camera, boxes), _standpoint(camera, Size(*picture.size), boxes)

@@ -29,6 +29,9 @@ Prompt = Annotated[str | None, Option("--prompt", help="For Wan: the look, in wo
 WanModel = Annotated[str | None, Option("--model", help="For Wan: the pipeline's hub id or folder.")]
 Steps = Annotated[int | None, Option("--steps", min=1, max=1000, help="For Wan: denoising steps in each chunk.")]
 WanAttention = Annotated[Attention, Option("--attention", help="For Wan. xformers needs CUDA and its extra.")]
+Detector = Annotated[str, Option(help="An object detector of COCO's classes: a hub id or a folder.")]
+Segmenter = Annotated[str, Option(help="grabcut, or the hub id or folder of a Segment Anything model.")]
+DepthModel = Annotated[str | None, Option(help="A hub id, a folder or none. By default Depth Anything V2 Small.")]
 Model = Annotated[
     str | None,
     Option(

@@ -8,6 +8,7 @@ import typer
 
 from boxdream.app.commands import options as opt
 from boxdream.app.commands.writing import Terminal
+from boxdream.app.writing import DEFAULT_DETECTOR
 from boxdream.errors import UserError, needing
 from boxdream.renderer.choice import parse_size
 
@@ -97,3 +98,43 @@ def doom(
     open_footage(out, {"source": "doom", "map": level, "split": split, "size": str(pixels), "frames": frames}, force)
     shoot_clips(out, clips, partial(shoot_doom, split, level, pixels, frames))
     print(f"Wrote {clips} clips to {out}.")
+
+
+@footage.command()
+def video(
+    file: Annotated[Path, typer.Argument(help="Any video that FFmpeg reads.")],
+    out: Out,
+    caption: Annotated[str, typer.Option(help="Its look in words, for training Wan.")] = "",
+    start: Annotated[float, typer.Option(min=0, max=1e7, help="Skip this many seconds.")] = 0,
+    seconds: Annotated[float | None, typer.Option(min=0.1, max=1e7, help="Use only this many.")] = None,
+    fps: Annotated[int, typer.Option(min=1, max=60, help="At most.")] = 15,
+    side: Annotated[int, typer.Option(min=128, max=2048, help="The frames' longer side in pixels, at most.")] = 768,
+    detector: opt.Detector = DEFAULT_DETECTOR,
+    segmenter: opt.Segmenter = "grabcut",
+    depth_model: opt.DepthModel = None,
+    device: opt.Device = "auto",
+    yes: opt.Yes = False,
+    force: opt.Force = False,
+) -> None:
+    """Recover cameras, depth, boxes and identities from a video with no labels."""
+    from boxdream.training.footage.video.reading import Video
+
+    source, talk = Video(file, side, fps, start, seconds), Terminal(yes)
+    source.check()
+    if file.resolve() == (overlay := out / "overlay.mp4").resolve():
+        raise UserError(f"{file} is being read, so it cannot also be the output.")
+    with needing("video", "Recovering footage from a video"):
+        from boxdream.training.footage.video.job import make_clips
+        from boxdream.training.footage.video.models import open_models
+        from boxdream.training.footage.video.overlay import write_overlay
+    from boxdream.training.footage.folder import open_footage
+
+    models, names = open_models(detector, segmenter, depth_model, device, talk.agree, talk.tell)
+    open_footage(out, {"source": "video", "caption": caption} | source.identity() | names, force)
+    kept = []
+    for clip, doubt in make_clips(source, out, models, caption):
+        talk.tell(f"Dropped {doubt}") if doubt else kept.append(clip)
+    if not kept:
+        raise UserError(f"No part of {file} made a clip. It takes level ground, and a steady camera or known things.")
+    write_overlay(kept, overlay)
+    print(f"Wrote {len(kept)} clips to {out}. Look at {overlay}, and then: boxdream train look --footage {out}")

@@ -5,6 +5,7 @@ Each part is loaded by its known class from safetensors, so a folder cannot name
 
 import hashlib
 import json
+import warnings
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -25,6 +26,9 @@ from boxdream.renderer.wan.budget import Needs, Placement
 from boxdream.renderer.wan.codec import STRIDE
 from boxdream.renderer.wan.text import Text
 from boxdream.scene import Size
+
+# Under autocast, Wan's norms meet bfloat16 inputs with float32 weights. That is right, only not fused.
+warnings.filterwarnings("ignore", "Mismatch dtype between input and weight")
 
 PARTS = ("tokenizer", "text_encoder", "vae", "transformer")
 CELL, TOKEN = 8, 16  # pixels across a latent cell, and across a token

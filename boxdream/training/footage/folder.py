@@ -12,7 +12,7 @@ from boxdream.progress import progress
 from boxdream.training.clip_format import HEADER
 
 ABOUT, VERSION = "footage.json", 1
-_OURS = r"clip-\d{4,}|overlay\.mp4|report\.jsonl|\.overlay"
+_OURS = r"clip-\d{4,}|overlay\.mp4"
 
 
 def open_footage(folder: Path, settings: dict[str, object], force: bool) -> None:

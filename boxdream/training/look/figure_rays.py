@@ -1,18 +1,19 @@
 """Rays through footage's figures, with what its masks and pictures show on them.
 
-Footage gives no depth and no normal for a figure. So each is taught as a flat cut-out that faces the camera, whose
+Footage gives no depth and no normal for a figure. So each is taught as an upright cut-out that faces the camera, whose
 picture changes with the side that it is seen from.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageFilter
 
 from boxdream.progress import progress
-from boxdream.renderer.compiler.maps import DEPTH
+from boxdream.renderer.compiler.maps import DEPTH, RAY
 from boxdream.scene.drawn import FIGURES
 from boxdream.scene.rays import Grid
 from boxdream.training.clip_format import StoredClip, read_clip
@@ -28,7 +29,9 @@ def _frame_rays(clip: StoredClip, index: int, rng: np.random.Generator) -> Itera
     near = np.asarray(
         Image.fromarray((shown >= 0).reshape(maps.grid.shape)).convert("L").filter(ImageFilter.BoxBlur(3))
     )
-    away = np.append(np.linalg.norm(drawn.centre - maps.scene.camera.position, axis=1), [0, np.inf])
+    eye, forward = maps.scene.camera.position, maps.scene.camera.axes()[2]
+    level = replace(maps.scene.camera, pitch=0).axes()[2]
+    away = np.append(np.linalg.norm(drawn.centre - eye, axis=1), [0, np.inf])
     for own in np.unique(box):
         rows = np.flatnonzero(box == own)
         there = shown[pixel[rows]]
@@ -41,7 +44,9 @@ def _frame_rays(clip: StoredClip, index: int, rng: np.random.Generator) -> Itera
         rows = rows[np.argsort(rng.random(len(rows)) / odds)[: min(PER_BOX, len(rows) // 2)]]
         color, found = rgb[pixel[rows]] / 255, np.zeros((len(rows), 11))
         found[:, 0], found[:, 8] = shown[pixel[rows]] == own, color.mean(axis=1) * TINT
-        found[:, 1] = ((maps.scenery[DEPTH, pixel[rows]] - 0.1) / scale[rows] + rays[rows, 6]).clip(-1.5, 0)
+        flat = (drawn.centre[own] - eye) @ level / (level @ maps.scenery[RAY, pixel[rows]]).clip(0.1)
+        depth = np.minimum(flat * (forward @ maps.scenery[RAY, pixel[rows]]), maps.scenery[DEPTH, pixel[rows]] - 0.1)
+        found[:, 1] = (depth / scale[rows] + rays[rows, 6]).clip(-2, 2)
         found[:, 5:8] = color - found[:, 8:9] * drawn.color[own]
         motion = np.tile(drawn.motion[own], (len(rows), 1))
         yield FIGURES[drawn.look[own]], np.hstack([rays[rows], motion, found]).astype(np.float16)

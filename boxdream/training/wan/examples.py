@@ -77,8 +77,7 @@ class Examples:
         """Works out whatever `folder` lacks. Clips that are shorter than a chunk are left out."""
         self.frames, self.device, first = frames, machines.device, read_clip(clips[0])
         backbone.check_size(first.size)
-        self.size, self.caption, times = first.size, first.header.caption, [f.time for f in first.header.frames]
-        self.fps = int(np.clip(round((len(times) - 1) / max(times[-1] - times[0], 1e-3)), 1, 60))
+        self.size, self.caption, self.fps = first.size, first.header.caption, first.fps
         encoders = backbone.fingerprint(pipeline, ["text_encoder", "vae"])
         names = (repr((LAYOUT, encoders, frames, self.size, fingerprint([clip]))).encode() for clip in clips)
         paths = [folder / f"{hashlib.sha256(name).hexdigest()[:24]}.safetensors" for name in names]

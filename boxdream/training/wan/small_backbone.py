@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 import torch
+import transformers
 from diffusers import WanPipeline
 from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers, processors
 from transformers import PreTrainedTokenizerFast, UMT5Config, UMT5EncoderModel
@@ -53,6 +54,7 @@ class BackboneRecipe(Recipe):
 
     def train(self, run: Run, agree: object) -> str:
         clips, folder, machines = find_clips(self.footage), run.folder / "pipeline", run.machines
+        transformers.logging.disable_progress_bar()
         tokenizer, text = small_text_encoder()
         first = AutoencoderTask(clips, self.autoencoder, machines.device)
         recipe = [self.seed, fingerprint(clips), self.autoencoder.model_dump()]

@@ -1,0 +1,96 @@
+"""One piece of video, all the way to a clip."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from boxdream.agents.picture.detect import SURE, Detector
+from boxdream.agents.picture.lift import body_color
+from boxdream.agents.picture.things import THINGS
+from boxdream.scene import Box, Camera, Scene, Size
+from boxdream.scene.rays import lens
+from boxdream.training.clip_format import ClipFrame
+from boxdream.training.footage.video import Doubt
+from boxdream.training.footage.video.depth import Estimator, scenery_depth
+from boxdream.training.footage.video.features import follow_features
+from boxdream.training.footage.video.ground import place_cameras
+from boxdream.training.footage.video.instances import FAINT, Track, follow
+from boxdream.training.footage.video.lifting import lift_track
+from boxdream.training.footage.video.masks import Segmenter
+from boxdream.training.footage.video.poses import recover_path
+
+SHORTEST, UNEXPLAINED = 13, 0.5  # frames; the share of sightings that may fit no box on the ground
+
+
+class Models(NamedTuple):
+    detect: Detector
+    segment: Segmenter
+    depth: Estimator | None
+
+
+def _masks(rgb: np.ndarray, outlines: dict[int, np.ndarray], segment: Segmenter) -> np.ndarray:
+    """`outlines` is by the box's index. Where two overlap, the one that stands lower in the picture is nearer."""
+    mask, order = np.zeros(rgb.shape[:2], np.uint16), sorted(outlines, key=lambda index: outlines[index][3])
+    for index, own in zip(order, segment(rgb, np.array([outlines[i] for i in order])) if order else (), strict=True):
+        mask[own] = index + 1
+    return mask
+
+
+def _colored(boxes: dict[int, Box], track: Track, pictures: Sequence[np.ndarray]) -> dict[int, Box]:
+    """From the frame that shows the thing largest."""
+    best = (track.boxes[:, 2:] - track.boxes[:, :2]).prod(axis=1).argmax()
+    color = body_color(Image.fromarray(pictures[track.frames[best]]), track.boxes[best])
+    return {frame: box._replace(color=color) for frame, box in boxes.items()}
+
+
+def _known_ground(camera: Camera, boxes: Sequence[dict[int, Box]], size: Size) -> np.ndarray:
+    """For a camera that stays in one place: where things stood, and the bottom of the picture."""
+    eye, corner, across, down = lens(camera, size)
+    rays = corner + np.linspace(0, size.width - 1, 40)[:, None] * across + (size.height - 2) * down
+    rays = rays[rays[:, 2] < -0.01]
+    stood = np.reshape([box.position for own in boxes for box in own.values()], (-1, 3))
+    return np.vstack([(eye - rays * eye[2] / rays[:, 2:]) * (1, 1, 0), np.unique(stood, axis=0)[::3]])
+
+
+def recover(
+    times: np.ndarray, pictures: Sequence[np.ndarray], models: Models, tell: Callable[[str, float], object]
+) -> Iterator[ClipFrame]:
+    """Any Doubt comes before the first frame. `tell` is given each step's name, and the share that is done."""
+    count, size, detections = len(pictures), Size(*pictures[0].shape[1::-1]), []
+    if count < SHORTEST:
+        raise Doubt(f"it has {count} frames between cuts, and a clip needs {SHORTEST}")
+    for i, rgb in enumerate(pictures):
+        tell("Detecting", 0.6 * i / count)
+        detections.append([d for d in models.detect(Image.fromarray(rgb), FAINT) if d.label in THINGS])
+    tell("Following the camera", 0.6)
+    movers = [np.reshape([d.box for d in found if d.score > SURE], (-1, 4)) for found in detections]
+    path = recover_path(follow_features(pictures, movers), size)
+    tracks = follow(pictures, detections, still=path.focal is None)
+    cameras, points = place_cameras(path, tracks, size)
+    lifted = [(track, lift_track(id_, track, cameras, times, size)) for id_, track in enumerate(tracks, 1)]
+    if sum(len(t.frames) for t, own in lifted if not own) > max(
+        UNEXPLAINED * sum(len(t.frames) for t in tracks), count
+    ):
+        raise Doubt("most of what was detected does not stand on the ground that was found")
+    outlines = [dict(zip(*track.filled(), strict=True)) for track, own in lifted if own]
+    boxes, depth = [_colored(own, track, pictures) for track, own in lifted if own], None
+
+    if path.focal is None:  # one depth serves, from the picture with all that moves taken out
+        empty = np.median(pictures[:: -(-count // 9)], axis=0).astype(np.uint8)
+        parked = {
+            i: np.median(list(o.values()), axis=0)
+            for i, o in enumerate(outlines)
+            if len({b.position for b in boxes[i].values()}) == 1
+        }
+        hidden = _masks(empty, parked, models.segment) > 0
+        depth = scenery_depth(empty, cameras[0], _known_ground(cameras[0], boxes, size), hidden, models.depth)
+    for i, (rgb, camera) in enumerate(zip(pictures, cameras, strict=True)):
+        tell("Masks and depth", 0.75 + 0.25 * i / count)
+        present = [j for j, own in enumerate(boxes) if i in own]
+        mask = _masks(rgb, {k: outlines[j][i] for k, j in enumerate(present) if i in outlines[j]}, models.segment)
+        if path.focal is not None:
+            known = points[i] if points else _known_ground(camera, boxes, size)
+            depth = scenery_depth(rgb, camera, known, mask > 0, models.depth)
+        yield ClipFrame(Scene(camera, tuple(boxes[j][i] for j in present), float(times[i])), rgb, depth, mask)
