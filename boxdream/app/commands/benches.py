@@ -10,10 +10,10 @@ import typer
 from boxdream.agents.author.models import ModelChoice
 from boxdream.app.commands import options as opt
 from boxdream.app.commands.writing import Terminal
-from boxdream.app.writing import needing_the_extra
-from boxdream.errors import UserError
+from boxdream.app.writing import DEFAULT_DETECTOR, needing_the_extra
+from boxdream.errors import UserError, needing
 from boxdream.files import refuse_to_overwrite
-from boxdream.renderer.choice import RendererChoice, parse_size
+from boxdream.renderer.choice import RendererChoice, WanChoice, parse_size
 
 if TYPE_CHECKING:
     from boxdream.renderer.base import Renderer
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 bench = typer.Typer(help="Measure speed or quality. Close other programs first.", no_args_is_help=True)
 
 Split = Annotated[Literal["test", "dev"], typer.Option(help="Tune on dev. Report test.")]
+ClipFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A folder of clips.")]
 Count = Annotated[int, typer.Option(min=1, max=10000)]
 
 
@@ -172,3 +173,49 @@ def engine(as_json: opt.Json = False) -> None:
     from boxdream.training.bench.engine import bench_engine
 
     _print(bench_engine(), as_json)
+
+
+@bench.command()
+def footage(
+    folder: ClipFolder,
+    renderer: opt.Renderer = "mini",
+    model: opt.WanModel = None,
+    device: opt.Device = "auto",
+    as_json: opt.Json = False,
+) -> None:
+    """Score any renderer on clips that it was not trained on."""
+    from boxdream.training.bench.footage import bench_footage
+    from boxdream.training.clip_format import find_clips, read_clip
+
+    clips = find_clips([folder])
+    _print(
+        bench_footage(clips, RendererChoice(renderer, read_clip(clips[0]).size, device, wan=WanChoice(model=model))),
+        as_json,
+    )
+
+
+@bench.command()
+def enclosure(folder: ClipFolder, as_json: opt.Json = False) -> None:
+    """Count how many of each object's pixels fall inside its box."""
+    from boxdream.training.bench.enclosure import bench_enclosure
+    from boxdream.training.clip_format import find_clips
+
+    _print(bench_enclosure(find_clips([folder])), as_json)
+
+
+@bench.command()
+def recovery(
+    folder: ClipFolder,
+    detector: opt.Detector = DEFAULT_DETECTOR,
+    segmenter: opt.Segmenter = "grabcut",
+    device: opt.Device = "auto",
+    as_json: opt.Json = False,
+) -> None:
+    """Score footage video against clips whose cameras and boxes are known."""
+    with needing("video", "Recovering footage from a video"):
+        from boxdream.training.bench.recovery import bench_recovery
+        from boxdream.training.footage.video.models import open_models
+    from boxdream.training.clip_format import find_clips
+
+    clips, talk = find_clips([folder]), Terminal(False, aside=True)
+    _print(bench_recovery(clips, open_models(detector, segmenter, "none", device, talk.agree, talk.tell)[0]), as_json)

@@ -133,7 +133,9 @@ def video(
     open_footage(out, {"source": "video", "caption": caption} | source.identity() | names, force)
     kept = []
     for clip, doubt in make_clips(source, out, models, caption):
-        talk.tell(f"Dropped {doubt}") if doubt else kept.append(clip)
+        if doubt:
+            talk.tell(f"Dropped {doubt}")
+        kept += [clip] if clip else []
     if not kept:
         raise UserError(f"No part of {file} made a clip. It takes level ground, and a steady camera or known things.")
     write_overlay(kept, overlay)

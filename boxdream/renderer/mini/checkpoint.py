@@ -9,13 +9,13 @@ from safetensors.torch import save
 from boxdream.errors import UserError
 from boxdream.files import read_text, replacing
 from boxdream.headers import Versioned, parse_header
-from boxdream.renderer.choice import RendererChoice
+from boxdream.renderer.choice import DOOM, RendererChoice
 from boxdream.renderer.mini.model import Mini, MiniConfig
+from boxdream.renderer.mini.packed import SHIPPED, unpack
 from boxdream.renderer.mini.sampler import SamplerConfig
 from boxdream.renderer.weights import WEIGHTS, read_weights
 
 VERSION = 2
-SHIPPED = Path(__file__).parent / "shipped"
 
 
 class Header(Versioned):
@@ -38,7 +38,7 @@ def load_checkpoint(folder: Path) -> tuple[Mini, Header]:
     header = parse_header(Header, read_text(config), config, "checkpoint", VERSION)
     with torch.device("meta"):  # so that a config cannot claim more memory than its weights fill
         model = Mini(header.model)
-    tensors = read_weights(folder / WEIGHTS, model.state_dict())
+    tensors = unpack(folder) if folder == DOOM else read_weights(folder / WEIGHTS, model.state_dict())
     model.load_state_dict({name: value.float() for name, value in tensors.items()}, assign=True)
     return model.eval().requires_grad_(False), header
 

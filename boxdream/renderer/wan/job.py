@@ -43,5 +43,5 @@ def noise_source(seed: int, chunk: int) -> torch.Generator:
     return torch.Generator().manual_seed(int(np.random.default_rng([seed % 2**64, chunk]).integers(2**62)))
 
 
-def step_counter(choice: RendererChoice, chunk: int, steps: int) -> Callable[[int], None]:
+def step_counter(choice: RendererChoice, chunk: int, steps: int) -> Callable[[int], object]:
     return lambda step: choice.wan.report(f"Chunk {chunk + 1}, step {step + 1} of {steps}")

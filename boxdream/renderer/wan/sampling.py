@@ -17,7 +17,7 @@ def sample_chunk(
     noise: Tensor,
     text: Tensor,
     given: tuple[Controls, Tensor, Sequence[Past]],
-    count: Callable[[int], None] = lambda step: None,
+    count: Callable[[int], object] = lambda step: None,
 ) -> Tensor:
     """Guidance leads away from no prompt at all, which training shows as zeros."""
     steps, x = scheduler(sampler.shift), noise

@@ -97,6 +97,11 @@ class VaceRenderer:
         depths += depths[-1:] * ((1 - len(overlap) - len(depths)) % STRIDE)
         keep, make = (Image.new("L", self.size, shade) for shade in (0, 255))
         count = step_counter(self._choice, self._chunks, self._steps)
+
+        def after_step(pipeline: object, step: int, time: object, tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+            count(step)
+            return tensors
+
         with self.stopwatch("denoise"):
             (video,) = self.pipeline(
                 video=[Image.fromarray(picture) for picture in (*overlap, *depths)],
@@ -110,6 +115,6 @@ class VaceRenderer:
                 num_inference_steps=self._steps,
                 guidance_scale=GUIDANCE,
                 generator=noise_source(self._seed, self._chunks),
-                callback_on_step_end=lambda _, step, time, tensors: count(step) or tensors,
+                callback_on_step_end=after_step,
             ).frames
         return torch.from_numpy(matched(np.nan_to_num(video) * 255, overlap)[: len(chunk)])

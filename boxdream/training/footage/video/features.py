@@ -1,6 +1,6 @@
 """Points of the scenery, followed through a clip by optical flow."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import cv2
@@ -28,31 +28,37 @@ def _flow(before: np.ndarray, after: np.ndarray, spots: np.ndarray, guess: np.nd
     return there, (found & again).ravel().astype(bool) & framed & (np.linalg.norm(back - spots, axis=1) < SLIP)
 
 
-def follow_features(pictures: Sequence[np.ndarray], movers: Sequence[np.ndarray]) -> list[Features]:
-    """`movers` is each frame's boxes [n, 4], in which no point is kept."""
-    ids, ages, spots, made, frames = np.zeros(0, int), np.zeros(0, int), np.zeros((0, 2), np.float32), 0, []
-    gap, before = max(pictures[0].shape) // 90 + 2, None
-    for rgb, boxes in zip(pictures, movers, strict=True):
+class Follower:
+    def __init__(self) -> None:
+        self._ids, self._ages, self._spots = np.zeros(0, int), np.zeros(0, int), np.zeros((0, 2), np.float32)
+        self._before: np.ndarray | None = None
+        self._made = self.carried = 0  # the last is the points that came through from the frame before
+
+    def __call__(self, rgb: np.ndarray, movers: Iterable[np.ndarray] = ()) -> Features:
+        """No point is kept inside the boxes of `movers`."""
         grey, free = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), np.full(rgb.shape[:2], 255, np.uint8)
-        for left, top, right, bottom in np.rint(boxes).astype(int).tolist():
+        for left, top, right, bottom in (np.rint(box).astype(int) for box in movers):
             free[max(top - 4, 0) : bottom + 4, max(left - 4, 0) : right + 4] = 0
-        if before is not None and len(spots):
-            there, good = _flow(before, grey, spots, spots)
-            if good.sum() >= 8:  # a second try for the rest, from where the view as a whole went
-                warp = cv2.findHomography(spots[good], there[good], cv2.RANSAC, 4)[0]
-                if warp is not None and not good.all():
-                    guess = cv2.perspectiveTransform(spots[None, ~good], warp)[0].clip(-1e4, 1e4)
-                    there[~good], good[~good] = _flow(before, grey, spots[~good], guess)
-            good[good] = (free[*there[good].astype(int).T[::-1]] > 0) & (ages[good] < OLDEST + ids[good] % OLDEST)
-            ids, ages, spots = ids[good], ages[good] + 1, there[good]
-        for x, y in spots.astype(int).tolist():
+        if self._before is not None and len(self._spots):
+            self._carry(self._before, grey, free)
+        self._before, self.carried, gap = grey, len(self._ids), max(grey.shape) // 90 + 2
+        for x, y in self._spots.astype(int).tolist():
             cv2.circle(free, (x, y), gap, (0,), -1)
-        if (
-            len(spots) < POINTS
-            and (new := cv2.goodFeaturesToTrack(grey, POINTS - len(spots), 0.004, gap, mask=free)) is not None
-        ):
-            ids, made = np.append(ids, made + np.arange(len(new))), made + len(new)
-            ages, spots = np.append(ages, np.zeros(len(new), int)), np.vstack([spots, new.reshape(-1, 2)])
-        frames.append(Features(ids, spots + 0.5))
-        before = grey
-    return frames
+        wanted = POINTS - self.carried
+        if wanted and (new := cv2.goodFeaturesToTrack(grey, wanted, 0.004, gap, mask=free)) is not None:
+            self._ids, self._made = np.append(self._ids, self._made + np.arange(len(new))), self._made + len(new)
+            self._ages = np.append(self._ages, np.zeros(len(new), int))
+            self._spots = np.vstack([self._spots, new.reshape(-1, 2)])
+        return Features(self._ids, self._spots + 0.5)
+
+    def _carry(self, before: np.ndarray, grey: np.ndarray, free: np.ndarray) -> None:
+        spots = self._spots
+        there, good = _flow(before, grey, spots, spots)
+        if 8 <= good.sum() < len(good):  # a second try for the rest, from where the view as a whole went
+            warp = cv2.findHomography(spots[good], there[good], cv2.RANSAC, 4)[0]
+            if warp is not None:
+                guess = cv2.perspectiveTransform(spots[None, ~good], warp)[0].clip(-1e4, 1e4)
+                there[~good], good[~good] = _flow(before, grey, spots[~good], guess)
+        young = self._ages < OLDEST + self._ids % OLDEST  # staggered, so that they do not all go at once
+        good[good] = (free[*there[good].astype(int).T[::-1]] > 0) & young[good]
+        self._ids, self._ages, self._spots = self._ids[good], self._ages[good] + 1, there[good]

@@ -15,6 +15,7 @@ from boxdream.training.footage.video.lifting import is_whole, stature
 from boxdream.training.footage.video.poses import Path3D
 
 SAMPLES, LEAST_ON_GROUND, TRIALS = 24, 30, 400
+SUNK, MOST_SUNK = 0.25, 0.25  # a share of the camera's height; of a frame's points
 STEEPEST, JUMP = 0.2, 8.0  # radians between the ground and the way the camera is held; times the usual step
 
 
@@ -74,6 +75,11 @@ def place_cameras(path: Path3D, tracks: Sequence[Track], size: Size) -> tuple[li
     if not 10 < fov < 150:
         raise Doubt(f"the lens came out {fov:.0f} degrees wide")
     centres = (path.centres - origin) @ axes.T
+    sunk = [
+        ((own - origin) @ up < -SUNK * height).mean() for own, height in zip(path.points, centres[:, 2], strict=True)
+    ]
+    if np.percentile(sunk, 90) > MOST_SUNK:
+        raise Doubt("the ground is not level, or the path's scale drifts: much of the scenery came out under it")
     scale = EYE / np.median(centres[:, 2])
     cameras = _cameras(axes @ path.rotations, centres * scale, fov)
     slim = [track for track in tracks if THINGS[track.label].size[1] < 1 and THINGS[track.label].spread <= 0.1]

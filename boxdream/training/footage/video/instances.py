@@ -2,9 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 from supervision import Detections
 from trackers import BoTSORTTracker
 
@@ -12,6 +14,7 @@ from boxdream.agents.picture.detect import SURE, Detection
 
 FAINT = 0.4  # a detection this sure may carry a track on, but not begin one
 LEAST_SIGHTINGS, MOST_TRACKS = 4, 200
+LONGEST_GAP, PACE, ALIKE = 30, 0.08, 0.8  # frames that a thing may be hidden; its heights a frame; of two palettes
 
 
 class Track(NamedTuple):
@@ -36,12 +39,44 @@ def follow(pictures: Sequence[np.ndarray], detections: Sequence[Sequence[Detecti
         for id_, index in zip(tracked.tracker_id, tracked.class_id, strict=True) if len(tracked) else ():
             if id_ >= 0:
                 sightings[int(id_)].append((frame, found[index]))
-    kept = [own for own in sightings.values() if len(own) >= LEAST_SIGHTINGS][:MOST_TRACKS]
-    return [
+    tracks = [
         Track(
             Counter(d.label for _, d in own).most_common(1)[0][0],
             np.array([frame for frame, _ in own]),
             np.array([d.box for _, d in own]),
         )
-        for own in kept
+        for own in sightings.values()
+        if len(own) >= LEAST_SIGHTINGS
     ]
+    return _rejoined(tracks[:MOST_TRACKS], pictures)
+
+
+def _palette(track: Track, pictures: Sequence[np.ndarray]) -> np.ndarray:
+    """The share of each colour down the middle of the thing, above and below, as a vector of unit length."""
+    counts = np.zeros((2, 6**3))
+    for frame, (left, top, right, bottom) in zip(track.frames, track.boxes, strict=True):
+        middle = pictures[frame][
+            int(top) : int(bottom) + 1, int(0.7 * left + 0.3 * right) : int(0.3 * left + 0.7 * right) + 1
+        ]
+        for own, half in zip(counts, np.array_split(middle // 43 @ (36, 6, 1), 2), strict=True):
+            own += np.bincount(half.ravel(), minlength=len(own)) / max(half.size, 1)
+    return np.sqrt(counts.ravel() / max(counts.sum(), 1e-9))
+
+
+def _rejoined(tracks: list[Track], pictures: Sequence[np.ndarray]) -> list[Track]:
+    """The tracker knows only outlines, and loses whoever passes behind something. Colours find them again."""
+    palettes, likeness = [_palette(track, pictures) for track in tracks], np.zeros((len(tracks), len(tracks)))
+    for (i, a), (j, b) in permutations(enumerate(tracks), 2):
+        gap, height = b.frames[0] - a.frames[-1], np.median(a.boxes[:, 3] - a.boxes[:, 1])
+        moved = np.abs((b.boxes[0] - a.boxes[-1]).reshape(2, 2).mean(axis=0)).max() / height
+        if a.label == b.label and 0 < gap <= LONGEST_GAP and moved < 0.5 + PACE * gap:
+            likeness[i, j] = palettes[i] @ palettes[j]
+    pairs = linear_sum_assignment(likeness * (likeness > ALIKE), maximize=True)
+    following, joined = {i: j for i, j in zip(*pairs, strict=True) if likeness[i, j] > ALIKE}, []
+    for first in sorted({*range(len(tracks))} - {*following.values()}):
+        chain = [first]
+        while chain[-1] in following:
+            chain.append(following[chain[-1]])
+        labels, frames, boxes = zip(*(tracks[i] for i in chain), strict=True)
+        joined.append(Track(labels[0], np.concatenate(frames), np.concatenate(boxes)))
+    return joined

@@ -1,6 +1,7 @@
 """A whole video to a folder of clips. Each piece is finished or dropped before the next is read."""
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from rich.console import Console
 from rich.progress import Progress
 
 from boxdream.errors import UserError
-from boxdream.files import replacing
+from boxdream.files import read_text, replacing
 from boxdream.progress import progress
 from boxdream.scene import Size
 from boxdream.training.clip_format import HEADER, ClipWriter
@@ -20,32 +21,50 @@ from boxdream.training.footage.video.reading import Video
 from boxdream.training.footage.video.recovery import Models, recover
 
 DROPPED = "dropped.txt"
+Frames = Iterable[tuple[float, np.ndarray]]
 
 
-def make_clips(video: Video, folder: Path, models: Models, caption: str) -> Iterator[tuple[Path, str]]:
-    """Yields each piece's folder, and why it was dropped, if it was. A dropped piece's folder holds only the reason."""
-    lengths = split((rgb for _, rgb in progress(video.frames(), "Finding cuts")), video.fps)
-    if not lengths:
+def _note(clip: Path, times: Sequence[float], reason: object) -> None:
+    clip.mkdir(exist_ok=True)
+    with replacing(clip / DROPPED) as partial:
+        partial.write_text(f"{times[0]:.1f} to {times[-1]:.1f} s: {reason}.\n", encoding="utf-8")
+
+
+def _make_clip(clip: Path, frames: Frames, models: Models, caption: str, tell: Callable[[str, float], None]) -> None:
+    times, pictures = zip(*frames, strict=True)
+    writer, kept = ClipWriter(clip, Size(*pictures[0].shape[1::-1]), "video", caption), []
+    try:
+        for frame in recover(np.array(times), pictures, models, tell):
+            writer.add(frame)
+            kept.append(frame.scene.time)
+    except Doubt as doubt:
+        return _note(clip, times, doubt)
+    if len(kept) < len(times):
+        _note(clip, times, f"all but {kept[0]:.1f} to {kept[-1]:.1f} s, where alone the camera could be placed")
+    writer.close()
+
+
+def make_clips(video: Video, folder: Path, models: Models, caption: str) -> Iterator[tuple[Path | None, str]]:
+    """For each piece: its clip, if it made one, and what was dropped of it and why, which its folder also holds."""
+    pieces = split((rgb for _, rgb in progress(video.frames(), "Finding cuts")), video.fps)
+    if not pieces:
         raise UserError(f"{video.path} has no frames{f' after {video.start:g} s' * bool(video.start)}.")
     frames, done = video.frames(), 0
     with Progress(console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Reading", total=sum(lengths))
-        for index, length in enumerate(lengths):
-            clip, (times, pictures) = clip_folder(folder, index), zip(*islice(frames, length), strict=True)
+        task = bar.add_task("Reading", total=sum(length for length, _ in pieces))
+        for index, (length, usable) in enumerate(pieces):
+            clip, own = clip_folder(folder, index), islice(frames, length)
 
             def tell(step: str, share: float, done: int = done, length: int = length) -> None:
                 bar.update(task, description=step, completed=done + share * length)
 
-            if not ((clip / HEADER).exists() or (clip / DROPPED).exists()):
-                writer = ClipWriter(clip, Size(*pictures[0].shape[1::-1]), "video", caption)
-                try:
-                    for frame in recover(np.array(times), pictures, models, tell):
-                        writer.add(frame)
-                    writer.close()
-                except Doubt as doubt:
-                    clip.mkdir(exist_ok=True)
-                    with replacing(clip / DROPPED) as partial:
-                        partial.write_text(f"{times[0]:.1f} to {times[-1]:.1f} s: {doubt}.\n", encoding="utf-8")
-            done += length
-            del pictures
-            yield clip, (clip / DROPPED).read_text(encoding="utf-8").strip() if (clip / DROPPED).exists() else ""
+            if not usable:
+                _note(
+                    clip, [time for time, _ in own], "it is too brief, or the view is blank, blurred or turns too fast"
+                )
+            elif (clip / HEADER).exists() or ((clip / DROPPED).exists() and not (clip / "rgb").exists()):
+                deque(own, maxlen=0)
+            else:
+                _make_clip(clip, own, models, caption, tell)
+            done, note = done + length, clip / DROPPED
+            yield clip if (clip / HEADER).exists() else None, read_text(note).strip() if note.exists() else ""

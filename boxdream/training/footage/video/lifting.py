@@ -13,6 +13,7 @@ from boxdream.training.footage.video.instances import Track
 
 SMOOTHING, WALKING, STRIDE = 0.25, 0.4, 1.45  # seconds; m/s; metres in two steps
 PARKED = 0.2  # how far a static thing's detections stray from its box, as a share of their size
+PARTLY = 0.15  # how far from its usual height a thing may seem, before it is taken to be partly hidden
 FARTHEST, OUTSIZE = 150.0, 2.5  # metres; times its usual height, either way
 
 
@@ -35,15 +36,20 @@ def _foot(camera: Camera, size: Size, box: np.ndarray, height: float) -> np.ndar
     return np.add(camera.position, ray * min(along, FARTHEST))[:2]
 
 
-def stature(track: Track, cameras: Sequence[Camera], size: Size) -> float | None:
-    """The height of a slim thing, from the frames that show all of it."""
-    heights = []
-    for frame, box in zip(track.frames, track.boxes, strict=True):
+def _heights(track: Track, cameras: Sequence[Camera], size: Size) -> np.ndarray:
+    """How tall each detection is, if it is flat and stands on the ground. NaN where it does not show that."""
+    heights = np.full(len(track.frames), np.nan)
+    for i, (frame, box) in enumerate(zip(track.frames, track.boxes, strict=True)):
         camera, top = cameras[frame], _ray(cameras[frame], size, (box[0] + box[2]) / 2, box[1])
         away = np.linalg.norm(_foot(camera, size, box, 0) - camera.position[:2])
         if is_whole(box, size) and away < FARTHEST / 2:
-            heights.append(camera.position[2] + top[2] * away / np.hypot(*top[:2]))
-    return float(np.median(heights)) if heights and np.median(heights) > 0 else None
+            heights[i] = camera.position[2] + top[2] * away / np.hypot(*top[:2])
+    return np.where(heights > 0, heights, np.nan)
+
+
+def stature(track: Track, cameras: Sequence[Camera], size: Size) -> float | None:
+    heights = _heights(track, cameras, size)
+    return None if np.isnan(heights).all() else float(np.nanmedian(heights))
 
 
 class _Fit:
@@ -90,8 +96,15 @@ def _course(track: Track, places: np.ndarray, times: np.ndarray) -> tuple[np.nda
     return lines[:, 1], velocities * (speeds >= WALKING / 2)[:, None], yaws
 
 
+def _unhidden(track: Track, cameras: Sequence[Camera], size: Size) -> Track:
+    """A detection of part of a thing would put it in the wrong place, so it is left out."""
+    kept = ~(np.abs(_heights(track, cameras, size) / (stature(track, cameras, size) or 1) - 1) > PARTLY)
+    return track._replace(frames=track.frames[kept], boxes=track.boxes[kept]) if kept.sum() >= 3 else track
+
+
 def lift_track(id_: int, track: Track, cameras: Sequence[Camera], times: np.ndarray, size: Size) -> dict[int, Box]:
     """By frame. A static vehicle lasts the whole clip. Nothing, if no likely box on the ground would look like this."""
+    track = _unhidden(track, cameras, size)
     thing, fit, count = THINGS[track.label], _Fit(track, cameras, size), len(track.frames)
     long, span = thing.size[1] > 1.4 * thing.size[0], range(track.frames[0], track.frames[-1] + 1)
     turns = np.radians(np.arange(0, 180, 15) if long else [cameras[span[0]].yaw + 180])

@@ -14,14 +14,14 @@ from boxdream.scene.rays import lens
 from boxdream.training.clip_format import ClipFrame
 from boxdream.training.footage.video import Doubt
 from boxdream.training.footage.video.depth import Estimator, scenery_depth
-from boxdream.training.footage.video.features import follow_features
+from boxdream.training.footage.video.features import Follower
 from boxdream.training.footage.video.ground import place_cameras
 from boxdream.training.footage.video.instances import FAINT, Track, follow
 from boxdream.training.footage.video.lifting import lift_track
 from boxdream.training.footage.video.masks import Segmenter
 from boxdream.training.footage.video.poses import recover_path
 
-SHORTEST, UNEXPLAINED = 13, 0.5  # frames; the share of sightings that may fit no box on the ground
+UNEXPLAINED = 0.5  # the share of sightings that may fit no box on the ground
 
 
 class Models(NamedTuple):
@@ -59,14 +59,14 @@ def recover(
 ) -> Iterator[ClipFrame]:
     """Any Doubt comes before the first frame. `tell` is given each step's name, and the share that is done."""
     count, size, detections = len(pictures), Size(*pictures[0].shape[1::-1]), []
-    if count < SHORTEST:
-        raise Doubt(f"it has {count} frames between cuts, and a clip needs {SHORTEST}")
     for i, rgb in enumerate(pictures):
         tell("Detecting", 0.6 * i / count)
         detections.append([d for d in models.detect(Image.fromarray(rgb), FAINT) if d.label in THINGS])
     tell("Following the camera", 0.6)
-    movers = [np.reshape([d.box for d in found if d.score > SURE], (-1, 4)) for found in detections]
-    path = recover_path(follow_features(pictures, movers), size)
+    follower, movers = Follower(), ([d.box for d in found if d.score > SURE] for found in detections)
+    path = recover_path(list(map(follower, pictures, movers)), size)
+    count, kept = len(path.centres), slice(path.first, path.first + len(path.centres))
+    times, pictures, detections = times[kept], pictures[kept], detections[kept]
     tracks = follow(pictures, detections, still=path.focal is None)
     cameras, points = place_cameras(path, tracks, size)
     lifted = [(track, lift_track(id_, track, cameras, times, size)) for id_, track in enumerate(tracks, 1)]
