@@ -55,7 +55,7 @@ class RendererChoice:
     device: str = "auto"
     seed: int = 0
     size_is_open: bool = False  # the window may change it to suit the hardware
-    wan: WanChoice = WanChoice()  # noqa: RUF009
+    wan: WanChoice = WanChoice()
 
     def __post_init__(self) -> None:
         if self.name not in NAMES and not Path(self.name).is_dir():

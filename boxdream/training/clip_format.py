@@ -60,7 +60,8 @@ class Header(Versioned):
 
     @model_validator(mode="after")
     def _known_setting(self) -> "Header":
-        return self.setting and self
+        Setting(self.time_of_day, self.palette)
+        return self
 
 
 class ClipFrame(NamedTuple):
@@ -128,7 +129,7 @@ class StoredClip:
     def scene(self, index: int) -> Scene:
         stored = self.header.frames[index]
         fov = float(np.degrees(2 * np.arctan2(self.header.width / 2, stored.intrinsics[0])))
-        boxes = tuple(Box(**vars(box) | {"pose": Pose[box.pose.upper()]}) for box in stored.boxes)
+        boxes = tuple(Box(**vars(box))._replace(pose=Pose[box.pose.upper()]) for box in stored.boxes)
         return Scene(Camera.from_matrix(np.array(stored.camera_to_world), fov), boxes, stored.time, self.header.setting)
 
     def rgb(self, index: int) -> np.ndarray:

@@ -39,5 +39,8 @@ class Journal(ExitStack):
         line = json.dumps({"step": done} | {k: round(float(np.mean(v)), 4) for k, v in self._history.items()})
         with (self._folder / "log.jsonl").open("a", encoding="utf-8") as log:
             print(line, file=log)
-        self._progress.console.print(self._folder.name, line, soft_wrap=True, markup=False)
+        self.say(line)
         self._history.clear()
+
+    def say(self, text: str) -> None:
+        self._progress.console.print(self._folder.name, text, soft_wrap=True, markup=False)

@@ -89,6 +89,8 @@ def fit(task: Task, schedule: Schedule, run: Run, phase: str, recipe: str) -> No
     parameters = [p for group, _ in rates for p in group["params"]]
     own, saved = range(machines.rank, schedule.pieces, machines.count), time.monotonic()
     with Journal(folder, first, schedule.steps) if machines.leads else nullcontext() as journal:
+        if journal and machines.count > 1:
+            journal.say(f"{machines.count} processes under {'DDP' if hasattr(root, 'no_sync') else 'FSDP'}")
         for step in range(first, schedule.steps):
             for piece in own:
                 rng = np.random.default_rng([run.seed, step, piece])

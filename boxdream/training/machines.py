@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import TypeVar
 
 import torch
-from accelerate import Accelerator, DistributedDataParallelKwargs
+from accelerate import Accelerator, AutocastKwargs, DistributedDataParallelKwargs
 from torch import Tensor, nn
 from torch.distributed.device_mesh import init_device_mesh
 from torch.distributed.fsdp import fully_shard
@@ -70,7 +70,8 @@ class Machines:
         mesh = init_device_mesh(self.device.type, (self.count,))
         for unit in (*dict.fromkeys(blocks), root):
             fully_shard(unit, mesh=mesh, reshard_after_forward=True)
-        root.forward = self.accelerator.autocast()(root.forward)  # type: ignore[method-assign]
+        # A cache of casts would hold a whole copy of the weights.
+        root.forward = self.accelerator.autocast(AutocastKwargs(cache_enabled=False))(root.forward)  # type: ignore[method-assign]
         return root
 
     def gathering(self, root: nn.Module, last: bool) -> AbstractContextManager[None]:

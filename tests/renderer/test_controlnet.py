@@ -147,7 +147,7 @@ def test_a_run_past_the_position_table_holds_no_more_tensors(checkpoint):
 
 def test_spatial_memory_holds_the_scenery_that_was_shown_and_no_figure(checkpoint):
     renderer, scene = checkpoint.open(), next(walk(1))
-    *_, (rgb, maps) = renderer.render([scene] * 8)
+    list(renderer.render([scene] * 8))
     maps = sample_maps([scene] * 4, SIZE)
     known = recall(renderer.memory, maps)[0, 0, ..., 3].flatten(1).numpy()
     boxed, near = np.array([m.layers[0] >= 0 for m in maps]), np.array([m.scenery[6] < 10 for m in maps])
@@ -158,9 +158,7 @@ def test_running_out_of_memory_keeps_the_finished_chunks(checkpoint):
     choice, scenes = replace(checkpoint, wan=WanChoice(kept=Path("kept"))), list(walk(22))
     whole = [picture.rgb for picture in stream(checkpoint.open(), scenes)]
     renderer, calls = choice.open(), []
-    renderer.model.register_forward_pre_hook(
-        lambda *_: (calls.append(1), len(calls) > 12 and torch.empty(2**50)) and None
-    )
+    renderer.model.register_forward_pre_hook(lambda *_: calls.append(torch.empty(2**50 * (len(calls) == 12))))
     with pytest.raises(UserError, match=r"Out of memory.*kept"):
         list(stream(renderer, scenes))
     renderer, calls = choice.open(), []

@@ -25,7 +25,7 @@ from boxdream.training.footage.stage import shoot_stage
 from boxdream.training.loop import Run, fit
 from boxdream.training.machines import Machines
 
-STEPS = 8
+STEPS = 10
 RECIPE = f"""kind = "wan"
 backbone = "pipeline"
 footage = ["footage"]
@@ -69,7 +69,9 @@ def launch(*options):
         probe.bind(("127.0.0.1", 0))
         port = str(probe.getsockname()[1])
     launcher = [sys.executable, "-m", "accelerate.commands.launch", "--num_processes", "2", "--main_process_port", port]
-    return subprocess.Popen([*launcher, *options], env=os.environ | {"OMP_NUM_THREADS": "1"})
+    return subprocess.Popen(
+        [*launcher, *options], env=os.environ | {"OMP_NUM_THREADS": "1"}, stdout=subprocess.PIPE, text=True
+    )
 
 
 def test_training_changes_no_backbone_weight_and_the_checkpoint_holds_none(alone):
@@ -88,14 +90,14 @@ def test_two_processes_are_killed_under_ddp_go_on_under_fsdp_and_reach_the_same_
     folder, before, _ = alone
     monkeypatch.chdir(folder)
     command = "-m", "boxdream", "train", "wan.toml", "-o", "two", "--device", "cpu"
-    for options, step in ((["--multi_gpu"], 2), (["--use_fsdp"], 5), (["--use_fsdp"], None)):
-        launcher = launch(*options, *command)
-        if step:
-            eventually(lambda: Path(f"two/control/sample-{step:07d}.png").exists() or launcher.poll() is not None, 300)  # noqa: B023
-            for process in (*psutil.Process(launcher.pid).children(recursive=True), launcher):
-                with suppress(psutil.NoSuchProcess):
-                    process.kill()
-        assert (launcher.wait(300) == 0) == Path("two/checkpoint").exists() == (not step)
+    launcher = launch("--multi_gpu", *command)
+    eventually(lambda: Path("two/control/sample-0000003.png").exists() or launcher.poll() is not None, 300)
+    for process in (*psutil.Process(launcher.pid).children(recursive=True), launcher):
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+    assert "2 processes under DDP" in launcher.communicate()[0] and not Path("two/checkpoint").exists()
+    said = launch("--use_fsdp", *command).communicate(timeout=300)[0]
+    assert "2 processes under FSDP" in said and '"step": 2,' not in said and Path("two/checkpoint").exists()
     one, two = (load_file(f"{run}/control/state.safetensors") for run in ("one", "two"))
     names = [name for name in one if name.startswith("weights/")]
     apart = torch.cat([(one[name] - two[name]).flatten() for name in names]).norm()

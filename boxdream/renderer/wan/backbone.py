@@ -8,7 +8,7 @@ import json
 import warnings
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import diffusers
 import torch
@@ -32,7 +32,7 @@ warnings.filterwarnings("ignore", "Mismatch dtype between input and weight")
 
 PARTS = ("tokenizer", "text_encoder", "vae", "transformer")
 CELL, TOKEN = 8, 16  # pixels across a latent cell, and across a token
-Transformer = WanTransformer3DModel | WanVACETransformer3DModel
+Transformer: TypeAlias = WanTransformer3DModel | WanVACETransformer3DModel
 
 
 class Shapes(NamedTuple):

@@ -132,7 +132,7 @@ class ControlledWan(nn.Module):
         span = noisy.new_empty(()).expand(1, 1, ANCHOR + 1 + frames, *noisy.shape[3:])
         turns = torch.cat(self.backbone.rope(span), dim=-1).view(1, span.shape[2], *tokens.shape[2:4], -1)
         now = turns[:, -frames:], codes[:, :frames]
-        groups = [
+        groups: list[tuple[Tensor, ...]] = [
             (tokens[:, :frames] + self.roles[CHUNK], *now),
             (self.memory(_patches(memory.float())) + self.roles[MEMORY], *now),
         ]

@@ -38,7 +38,7 @@ def _streamed(renderer: Renderer, shown_first: bool, clip: StoredClip, scenes: l
 
 
 def mean_colours(clip: StoredClip, scenes: list[Scene]) -> Iterable[np.ndarray]:
-    """Each look, and the sky, the ground and the walls, filled with its true mean in this clip, inside its true mask."""
+    """Each look, the sky, the ground and the walls, filled with its true mean in this clip, inside its true mask."""
     names, labels = dict[str, int](), []
     for i, scene in enumerate(scenes[1:], 1):
         surface, mask = compile_scene(scene, Grid.full(clip.size)).surface, clip.mask(i)
@@ -67,11 +67,8 @@ def bench_footage(clips: Sequence[Path], choice: RendererChoice) -> dict[str, ob
     """Errors are pooled over every pixel of every clip before the logarithm."""
     painters, sums = _painters(choice), defaultdict[tuple[str, str], np.ndarray](lambda: np.zeros(2))
     for clip in map(read_clip, progress(clips)):
-        if (
-            clip.size != choice.size
-            or clip.depth(0) is not None
-            and not any(b.look == "wall" for b in clip.scene(0).boxes)
-        ):
+        relief = clip.depth(0) is not None and clip.header.pictures != "stage"  # a renderer is given only scenes
+        if clip.size != choice.size or relief:
             raise UserError(f"{clip.folder}: this needs clips of one size, whose scenery is boxes.")
         scenes = [clip.scene(i) if choice.is_wan else fit_scene(clip.scene(i))[0] for i in range(len(clip))]
         truths = [clip.rgb(i) for i in range(1, len(clip))]

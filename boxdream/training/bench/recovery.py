@@ -43,7 +43,7 @@ def _visible(frame: ClipFrame) -> list[tuple[Box, np.ndarray, np.ndarray]]:
 
 class _Boxes:
     def __init__(self) -> None:
-        self.counts, self.misses = Counter[str](), list[tuple[float, float]]()
+        self.counts, self.misses = Counter[str](), list[tuple[np.floating, float]]()
         self.ids = defaultdict[tuple[Path, int], list[int]](list)
 
     def add(self, clip: Path, truth: ClipFrame, found: ClipFrame) -> None:

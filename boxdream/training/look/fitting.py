@@ -12,7 +12,7 @@ STOUTEST = 1.25  # times a look's own proportions
 
 
 def _snug(box: Box) -> Box:
-    """Footage's box bounds the whole figure, gun and all. A world's box is the body, and the figure reaches out of it."""
+    """Footage's box bounds a figure, gun and all. A world's box is the body, which the figure reaches out of."""
     if not (look := LOOKS.get(box.look)):
         return box
     (x, y, z), (width, depth, height) = box.position, box.size

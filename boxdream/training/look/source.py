@@ -50,7 +50,7 @@ class FootageSource:
 
     def take(self, rng: Rng, preview: bool = False) -> Take:
         """Footage that names no setting stands for them all. The tint keeps the model reading its first frame."""
-        clip = self._read(self._clips[rng.integers(len(self._clips))])
+        clip = self._read(self._clips[int(rng.integers(len(self._clips)))])
         ticks = (np.array([frame.time for frame in clip.header.frames]) - clip.header.frames[0].time) * RATE
         gain, painted = 1 + rng.uniform(-TINT, TINT) + rng.uniform(-TINT, TINT, 3) / 2, rng.random() < PAINTED
         time, palette = (

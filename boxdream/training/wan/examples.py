@@ -86,7 +86,7 @@ class Examples:
         if missing := [(clip, path) for clip, path in own if not path.exists()]:
             self._prepare(missing, pipeline, machines.leads)
         machines.wait()
-        self._chunks = [(path, len(load_file(path)["times"]) // frames - (frames == 1)) for path in paths]
+        self._chunks = [(path, (len(load_file(path)["times"]) - 1) // frames) for path in paths]
         self._chunks = [(path, count) for path, count in self._chunks if count]
         if not self._chunks:
             raise UserError(f"No clip has the {STRIDE * frames + 1} frames that a chunk needs.")

@@ -72,7 +72,7 @@ def random_arena(rng: np.random.Generator) -> Arena:
     setting = Setting(str(rng.choice(TIMES_OF_DAY, p=[0.32, 0.2, 0.16, 0.16, 0.16])), str(rng.choice(PALETTES)))
     (wall, floor, sky), blocks = THEMES[setting.palette or ""], _blocks(rng)
     heights = [0, *rng.choice([56, 80, 80, 104, 136], len(blocks)).tolist()]
-    entries, sides, walls = ['namespace = "zdoom";', *_things(rng, blocks)], [], []
+    entries, sides, walls = ['namespace = "zdoom";', *_things(rng, blocks)], list[str](), []
     for sector, (west, south, east, north) in enumerate([(-EDGE, -EDGE, EDGE, EDGE), *(b.tolist() for b in blocks)]):
         surfaces = {"texturefloor": floor, "textureceiling": "F_SKY1", "lightlevel": LIGHTS[setting.time_of_day or ""]}
         entries.append(_entry("sector", heightfloor=heights[sector], heightceiling=ROOF, **surfaces))

@@ -1,4 +1,4 @@
-"""The depth of a Doom level's scenery, from its sectors. Doom's own depth buffer has 8 bits, and holds the things too."""
+"""The depth of a Doom level's scenery, from its sectors. Its own depth buffer has 8 bits, and holds things too."""
 
 from collections.abc import Sequence
 

@@ -51,7 +51,8 @@ class Video:
             container, ends, packets = stream.container, 0.0, 0
             assert isinstance(container, av.container.InputContainer)
             stated = stream.duration * unit if stream.duration else (container.duration or 0) / av.time_base
-            stated = max(stated, stream.frames / float(stream.average_rate or np.inf))
+            if container.format.name == "avi":  # its duration is guessed from the file's size
+                stated = stream.frames / float(stream.average_rate or np.inf)
             for packet in container.demux(*([stream] if stream.duration else [])):
                 if (at := packet.pts if packet.pts is not None else packet.dts) is not None and not packet.is_corrupt:
                     ends = max(ends, float((at + (packet.duration or 0)) * packet.time_base) - first * unit)
