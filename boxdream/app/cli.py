@@ -4,11 +4,13 @@ import sys
 
 import typer
 
+from boxdream.app.commands import footage_benches
 from boxdream.app.commands.authoring import check, new, test
 from boxdream.app.commands.benches import bench
+from boxdream.app.commands.footage import footage
 from boxdream.app.commands.pictures import export, render
 from boxdream.app.commands.playing import play, replay, run, worlds
-from boxdream.app.commands.training import footage, train
+from boxdream.app.commands.training import train
 from boxdream.app.commands.writing import create, edit
 from boxdream.errors import UserError, describe
 
@@ -20,6 +22,8 @@ app = typer.Typer(
 )
 for command in (play, worlds, new, create, edit, check, test, run, replay, render, export, train):
     app.command()(command)
+for measure in (footage_benches.footage, footage_benches.enclosure, footage_benches.recovery):
+    bench.command()(measure)
 app.add_typer(footage, name="footage")
 app.add_typer(bench, name="bench")
 

@@ -27,7 +27,7 @@ def _traits(box: Box) -> tuple[str, str, str]:
     color = list(_COLORS)[np.square(_SWATCHES - box.color).sum(axis=1).argmin()] if box.color else ""
     before, after = "", "moving" if np.linalg.norm(box.velocity) >= STILL else ""
     if box.pose == Pose.DEAD:
-        before, after = "fallen", "lying still on the ground"
+        before, after = ("fallen", "lying still on the ground") if box.progress >= 1 else ("", "falling down")
     elif box.pose == Pose.OPEN:
         before = "open"
     elif box.pose == Pose.ATTACK:

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 import torch
 from diffusers import WanTransformer3DModel
+from helpers import FIXTURES
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from small_wan import autoencoder, save_pipeline, walk
@@ -20,11 +21,11 @@ from boxdream.renderer.base import stream
 from boxdream.renderer.choice import RendererChoice, WanChoice
 from boxdream.renderer.history import ANCHOR
 from boxdream.renderer.wan import backbone
-from boxdream.renderer.wan.checkpoint import save_checkpoint
+from boxdream.renderer.wan.checkpoint import load_trained, save_checkpoint
 from boxdream.renderer.wan.codec import Decoder, as_bytes
 from boxdream.renderer.wan.controlnet import ControlledWan, Past
 from boxdream.renderer.wan.controls import controls, recall, sample_maps
-from boxdream.renderer.wan.header import VERSION, Header, Sampler
+from boxdream.renderer.wan.header import VERSION, Header, Sampler, read_header
 from boxdream.scene import Size
 from boxdream.training.wan.autoencoder_task import small_autoencoder
 
@@ -184,3 +185,9 @@ def test_xformers_is_refused_on_a_cpu_and_a_backend_reaches_scope(pipeline):
     assert {block.attn1.processor._attention_backend for block in (*model.blocks, *model.backbone.blocks)} == {
         "_native_math"
     }
+
+
+def test_a_checkpoint_of_version_1_still_opens(pipeline):
+    model, folder = ControlledWan(frozen(pipeline)), FIXTURES / "wan-version-1"
+    load_trained(folder, model)
+    assert read_header(folder).prompt == "Snow." and model.residuals[0].weight.abs().mean() > 0.1

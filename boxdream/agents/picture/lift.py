@@ -37,6 +37,10 @@ def outlines(camera: Camera, size: Size, points: np.ndarray) -> np.ndarray:
     return np.stack([x.min(axis=-1), y.min(axis=-1), x.max(axis=-1), y.max(axis=-1)], axis=-1)
 
 
+def usual_focal(size: Size) -> float:
+    return max(size) / 2 / math.tan(math.radians(LENS) / 2)
+
+
 class _Fit:
     def __init__(self, detections: Sequence[Detection], size: Size, focal: float | None = None) -> None:
         self.size, self.seen = size, np.array([found.box for found in detections]).reshape(-1, 4)
@@ -44,7 +48,7 @@ class _Fit:
         self.spread = np.array([THINGS[found.label].spread for found in detections])
         self.cut = np.hstack([self.seen[:, :2] < 2, self.seen[:, 2:] > np.array(size) - 3])
         self.slack = 1 + 0.02 * (self.seen[:, 3:] - self.seen[:, 1:2])  # pixels
-        self.focal = focal or max(size) / 2 / math.tan(math.radians(LENS) / 2)
+        self.focal = focal or usual_focal(size)
         self.leeway = 1.0, 0.4, 0.001 if focal else 0.25  # of the camera's rise, pitch and zoom
 
     def unpack(self, numbers: np.ndarray) -> tuple[Camera, np.ndarray, np.ndarray, np.ndarray]:

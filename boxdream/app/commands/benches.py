@@ -10,10 +10,10 @@ import typer
 from boxdream.agents.author.models import ModelChoice
 from boxdream.app.commands import options as opt
 from boxdream.app.commands.writing import Terminal
-from boxdream.app.writing import DEFAULT_DETECTOR, needing_the_extra
-from boxdream.errors import UserError, needing
+from boxdream.app.writing import needing_the_extra
+from boxdream.errors import UserError
 from boxdream.files import refuse_to_overwrite
-from boxdream.renderer.choice import RendererChoice, WanChoice, parse_size
+from boxdream.renderer.choice import RendererChoice, parse_size
 
 if TYPE_CHECKING:
     from boxdream.renderer.base import Renderer
@@ -22,18 +22,17 @@ if TYPE_CHECKING:
 bench = typer.Typer(help="Measure speed or quality. Close other programs first.", no_args_is_help=True)
 
 Split = Annotated[Literal["test", "dev"], typer.Option(help="Tune on dev. Report test.")]
-ClipFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A folder of clips.")]
 Count = Annotated[int, typer.Option(min=1, max=10000)]
 
 
-def _print(results: Mapping[str, object], as_json: bool, indent: str = "") -> None:
+def show(results: Mapping[str, object], as_json: bool, indent: str = "") -> None:
     if as_json:
         print(json.dumps(results))
         return
     for name, value in results.items():
         if isinstance(value, dict):
             print(indent + name.replace("_", " "))
-            _print(value, False, indent + "  ")
+            show(value, False, indent + "  ")
         else:
             print(f"{indent + name.replace('_', ' '):42}{f'{value:.4g}' if isinstance(value, float) else value}")
 
@@ -59,7 +58,7 @@ def speed(
     """Play keep's walkthrough and a crowd in real time, and time every stage."""
     from boxdream.app.speed.bench import bench_speed
 
-    _print(bench_speed(RendererChoice(renderer, parse_size(size), device)), as_json)
+    show(bench_speed(RendererChoice(renderer, parse_size(size), device)), as_json)
 
 
 @bench.command()
@@ -74,7 +73,7 @@ def quality(
     """Score the model against the stage, on held-out clips."""
     from boxdream.training.bench.quality import bench_quality
 
-    _print(bench_quality(_model(renderer, size, device), split, clips), as_json)
+    show(bench_quality(_model(renderer, size, device), split, clips), as_json)
 
 
 @bench.command()
@@ -89,7 +88,7 @@ def state(
     """Have a judge check the pictures of held-out fights against the rules."""
     from boxdream.training.bench.state import bench_state
 
-    _print(bench_state(RendererChoice(renderer, parse_size(size), device).open(), split, fights), as_json)
+    show(bench_state(RendererChoice(renderer, parse_size(size), device).open(), split, fights), as_json)
 
 
 @bench.command()
@@ -107,7 +106,7 @@ def revisit(
     variants = [(), ("spatial_memory",), ("spatial_memory", "scope"), ("state",)]
     models = {"without_" + "_or_".join(parts): _model(renderer, size, device, *parts) for parts in variants}
     scores = bench_revisit(models, split, loops)
-    _print({"split": split, "loops_of_each_kind": loops, **scores.pop("without_"), **scores}, as_json)
+    show({"split": split, "loops_of_each_kind": loops, **scores.pop("without_"), **scores}, as_json)
 
 
 @bench.command()
@@ -122,7 +121,7 @@ def drift(
     """Stream one long journey, and compare its end with its start."""
     from boxdream.training.bench.drift import bench_drift
 
-    _print(bench_drift(_model(renderer, size, device), split, frames), as_json)
+    show(bench_drift(_model(renderer, size, device), split, frames), as_json)
 
 
 @bench.command()
@@ -144,7 +143,7 @@ def ablations(
     rows |= {f"without_{part}": _model(renderer, size, device, part) for part in PARTS}
     rows |= {str(folder): _model(str(folder), size, device) for folder in against or ()}
     rows["reprojection_alone"] = Reprojection(parse_size(size))
-    _print(bench_ablations(rows, split, clips, loops), as_json)
+    show(bench_ablations(rows, split, clips, loops), as_json)
 
 
 @bench.command()
@@ -164,7 +163,7 @@ def create(
         from boxdream.training.bench.create import bench_create, cases
 
         choice, talk = ModelChoice(model, endpoint, write, device), Terminal(yes=False, aside=True)
-        _print(bench_create(lambda: choice.open(talk.tell, talk.agree), choice.way, cases(split), out), as_json)
+        show(bench_create(lambda: choice.open(talk.tell, talk.agree), choice.way, cases(split), out), as_json)
 
 
 @bench.command()
@@ -172,50 +171,4 @@ def engine(as_json: opt.Json = False) -> None:
     """Time the rules, Gymnasium and recordings, on one core."""
     from boxdream.training.bench.engine import bench_engine
 
-    _print(bench_engine(), as_json)
-
-
-@bench.command()
-def footage(
-    folder: ClipFolder,
-    renderer: opt.Renderer = "mini",
-    model: opt.WanModel = None,
-    device: opt.Device = "auto",
-    as_json: opt.Json = False,
-) -> None:
-    """Score any renderer on clips that it was not trained on."""
-    from boxdream.training.bench.footage import bench_footage
-    from boxdream.training.clip_format import find_clips, read_clip
-
-    clips = find_clips([folder])
-    _print(
-        bench_footage(clips, RendererChoice(renderer, read_clip(clips[0]).size, device, wan=WanChoice(model=model))),
-        as_json,
-    )
-
-
-@bench.command()
-def enclosure(folder: ClipFolder, as_json: opt.Json = False) -> None:
-    """Count how many of each object's pixels fall inside its box."""
-    from boxdream.training.bench.enclosure import bench_enclosure
-    from boxdream.training.clip_format import find_clips
-
-    _print(bench_enclosure(find_clips([folder])), as_json)
-
-
-@bench.command()
-def recovery(
-    folder: ClipFolder,
-    detector: opt.Detector = DEFAULT_DETECTOR,
-    segmenter: opt.Segmenter = "grabcut",
-    device: opt.Device = "auto",
-    as_json: opt.Json = False,
-) -> None:
-    """Score footage video against clips whose cameras and boxes are known."""
-    with needing("video", "Recovering footage from a video"):
-        from boxdream.training.bench.recovery import bench_recovery
-        from boxdream.training.footage.video.models import open_models
-    from boxdream.training.clip_format import find_clips
-
-    clips, talk = find_clips([folder]), Terminal(False, aside=True)
-    _print(bench_recovery(clips, open_models(detector, segmenter, "none", device, talk.agree, talk.tell)[0]), as_json)
+    show(bench_engine(), as_json)

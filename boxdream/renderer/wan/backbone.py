@@ -87,7 +87,11 @@ def find(name: str, kind: type[Transformer], agree: Callable[[str], bool], vet: 
     """`vet` may refuse the model, on the strength of its config files."""
     diffusers.logging.set_verbosity_error()
     diffusers.logging.disable_progress_bar()
-    return fetch(name, agree, PARTS, lambda file: vet(_shapes(name, kind, file)))
+    folder = fetch(name, agree, PARTS, lambda file: vet(_shapes(name, kind, file)))
+    with loading(name, "a Wan pipeline"):
+        if json.loads(read_text(folder / "model_index.json")).get("boundary_ratio") is not None:
+            raise UserError(f"{name} has two transformers, as Wan 2.2 does. Only Wan 2.1 is supported.")
+    return folder
 
 
 def fingerprint(folder: Path, parts: Iterable[str] = PARTS[1:]) -> str:

@@ -1,5 +1,6 @@
 """A Wan checkpoint is a folder: `wan.json`, which names the backbone, and the trained parts' `weights.safetensors`."""
 
+import shutil
 from pathlib import Path
 
 import torch
@@ -17,6 +18,7 @@ def save_checkpoint(folder: Path, weights: dict[str, Tensor], header: Header) ->
     with replacing(folder / HEADER) as config, replacing(folder / WEIGHTS) as partial:
         save_file({name: value.bfloat16() for name, value in weights.items()}, partial)
         config.write_text(header.model_dump_json(indent=2) + "\n", encoding="utf-8")
+        shutil.copymode(config, partial)  # safetensors makes a file that only its owner can read
 
 
 @torch.no_grad()

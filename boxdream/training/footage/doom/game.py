@@ -11,7 +11,7 @@ import vizdoom
 from vizdoom import Button, GameVariable
 
 from boxdream.training.footage.doom.lens import SCREEN, SCREEN_FOV
-from boxdream.training.footage.doom.things import GAME
+from boxdream.training.footage.doom.things import GAME, WHOLE
 from boxdream.training.footage.doom.wad import write_wad
 
 _HIDDEN = (
@@ -25,6 +25,11 @@ _HIDDEN = (
     "messages",
     "screen_flashes",
 )
+# The console's kill would burst these apart, and the gun that they drop would hide the body.
+_WHOLE = "\n".join(
+    f'actor {name}{WHOLE} : {name} replaces {name} {{ DropItem "None" states {{ XDeath: goto Super::Death }} }}'
+    for name in ("Zombieman", "ChaingunGuy")
+)
 _EYE = [getattr(GameVariable, f"CAMERA_{name}") for name in ("POSITION_X", "POSITION_Y", "POSITION_Z", "ANGLE")]
 
 
@@ -34,9 +39,8 @@ def running(level: str | dict[str, str], seed: int) -> Iterator[vizdoom.DoomGame
     game = vizdoom.DoomGame()
     with tempfile.TemporaryDirectory() as scratch:
         game.set_doom_game_path(str(GAME))
-        if isinstance(level, dict):
-            write_wad(path := Path(scratch) / "arena.wad", level)
-            game.set_doom_scenario_path(str(path))
+        write_wad(path := Path(scratch) / "ours.wad", (level if isinstance(level, dict) else {}) | {"DECORATE": _WHOLE})
+        game.set_doom_scenario_path(str(path))
         game.set_doom_map("MAP01" if isinstance(level, dict) else level)
         game.set_window_visible(False)
         game.set_screen_resolution(getattr(vizdoom.ScreenResolution, f"RES_{SCREEN.width}X{SCREEN.height}"))
@@ -74,7 +78,9 @@ class Wanderer:
         rng, (x, y, _, angle) = self._rng, state.game_variables
         offsets = {o.id: (o.position_x - x, o.position_y - y) for o in state.objects if o.category != "Self"}
         if self._left <= 0 or self._goal not in offsets:
-            bodies = {o.id for o in state.objects if o.category == "Monster" or o.name.startswith("Dead")}
+            bodies = {
+                o.id for o in state.objects if o.category == "Monster" or WHOLE in o.name or o.name.startswith("Dead")
+            }
             order = sorted(offsets, key=lambda id_: math.hypot(*offsets[id_]) * (0.5 if id_ in bodies else 1))
             self._goal: int = order[min(rng.geometric(0.25), len(order)) - 1] if order else -1
             self._left, self._gap = int(rng.integers(10, 30)), rng.uniform(60, 200)

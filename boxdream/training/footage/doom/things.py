@@ -20,6 +20,7 @@ from boxdream.training.footage.doom.wad import opaque_pixels, read_wad
 METRES = np.array([1, 1, 1.2]) / 32  # in one of Doom's units
 TICS = 35  # in a second
 GAME = Path(vizdoom.root_path) / "freedoom2.wad"
+WHOLE = "Whole"  # ends the names of the classes that game.py puts in place of Doom's own
 HELD = 98  # per cent of a sprite's pixels that its box's width holds
 FALL, STEP, BLOW = 22, 6, 26  # tics: of a death, at most between two steps, and of one attack
 
@@ -75,7 +76,7 @@ def _motions(places: np.ndarray, gap: int) -> list[tuple[Pose, float, float]]:
 
 def boxes_of(id_: int, sightings: Sequence[Sighting], gap: int) -> list[Box]:
     """One object through frames that are `gap` tics apart. Nothing, if its class is not in things.toml."""
-    name = sightings[0].name.lower()
+    name = sightings[0].name.removesuffix(WHOLE).lower()
     if not (thing := things().get(name.removeprefix("dead"))):
         return []
     places, boxes = np.array([seen.position for seen in sightings]), []

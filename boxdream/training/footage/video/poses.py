@@ -9,12 +9,14 @@ import numpy as np
 import pycolmap
 from scipy.spatial.transform import Rotation
 
+from boxdream.agents.picture.lift import usual_focal
 from boxdream.scene import Size
 from boxdream.training.footage.video import SHORTEST, Doubt
 from boxdream.training.footage.video.alignment import misfit
 from boxdream.training.footage.video.features import Features, shared
 
 LEAST_POINTS, STILL, TRIPOD, BLURRED = 25, 0.6, 0.7, 1.2  # shared by two frames; then three limits, in pixels
+SWAY = 0.1  # a share of the picture: a hand that sways less than this shows nothing of the lens
 FIRM = 40  # reconstructed points in a frame
 AGREED = 1.0, 0.02  # degrees, and a share of the path's length
 GAPS = (1, 2, 4, 7, 11, 16, 24)  # between frames that are matched
@@ -60,8 +62,11 @@ def _on_a_tripod(features: Sequence[Features], size: Size) -> Path3D | None:
     focal = min(np.geomspace(0.35, 2.5, 80) * max(size), key=lambda focal: sum(missed(focal)))
     if not pairs or max(missed(focal)) > TRIPOD:
         return None
+    steps = _pairs(features, 1)
+    if np.ptp(np.cumsum([np.median(b - a, axis=0) for a, b in steps], axis=0), axis=0).max() < SWAY * max(size):
+        focal = usual_focal(size)
     turns = [Rotation.identity()]
-    for a, b in _pairs(features, 1):
+    for a, b in steps:
         turns.append(turns[-1] * _turn(a, b, focal, size)[0])
     return Path3D(0, Rotation.concatenate(turns).as_matrix(), np.zeros((len(turns), 3)), float(focal), [])
 
