@@ -10,6 +10,7 @@ from transformers import AutoConfig, AutoImageProcessor, AutoModelForObjectDetec
 
 from boxdream.errors import UserError
 from boxdream.hub import loading
+from boxdream.renderer.device import has_fast_bfloat16
 
 LEAST_SIDE = 400  # pixels
 SURE, SAME = 0.8, 0.7  # the least score; the overlap at which two detections are one thing
@@ -53,12 +54,22 @@ def _load(folder: Path) -> tuple[Any, Any]:
         return model.eval(), AutoImageProcessor.from_pretrained(folder, backend="pil", trust_remote_code=False)
 
 
+def _hasten(backbone: torch.nn.Module) -> None:
+    """DETR's ResNet in bfloat16 halves the time. The rest stays in float32, or its boxes would be pixels out."""
+    backbone.bfloat16().register_forward_pre_hook(
+        lambda _, given: (given[0].to(torch.bfloat16, memory_format=torch.channels_last), *given[1:])
+    )
+    backbone.register_forward_hook(lambda _, given, found: [(features.float(), mask) for features, mask in found])
+
+
 class Detector:
-    def __init__(self, folder: Path, device: torch.device | None = None, own_size: bool = False) -> None:
-        """`own_size` enlarges a picture only to LEAST_SIDE, where the model's default is more, and slower."""
+    def __init__(self, folder: Path, device: torch.device | None = None, quick: bool = False) -> None:
+        """`quick` is for video. It also enlarges a picture only to LEAST_SIDE, where a model's default is more."""
         (self._model, self._processor), self._device = _load(folder), device or torch.device("cpu")
         self._model.to(self._device)
-        self._own_size = own_size and "shortest_edge" in dict(self._processor.size)
+        self._own_size = quick and "shortest_edge" in dict(self._processor.size)
+        if quick and self._model.config.model_type == "detr" and has_fast_bfloat16(self._device):
+            _hasten(self._model.base_model.backbone)
 
     @torch.inference_mode()
     def __call__(self, picture: Image.Image, least: float = SURE) -> list[Detection]:

@@ -1,5 +1,6 @@
 """`boxdream bench footage`: stream any renderer through held-out clips, on its own output, and compare."""
 
+import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -30,7 +31,7 @@ def _streamed(renderer: Renderer, shown_first: bool, clip: StoredClip, scenes: l
     first = FirstFrame(as_png(picture), scenes[0].camera, scenes[0].boxes) if shown_first else None
     if hasattr(renderer, "prompt"):
         renderer.prompt = clip.header.caption
-    renderer.reset(0)
+    renderer.reset(zlib.crc32(clip.folder.name.encode()))
     return (
         rgb
         for rgb, _ in stream(renderer, (replace(s, setting=replace(s.setting, first_frame=first)) for s in scenes[1:]))

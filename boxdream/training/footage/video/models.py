@@ -30,7 +30,7 @@ def open_models(
             raise
         tell(f"{error}\nSo depth comes from the ground plane and known sizes. --depth-model names another model.")
     models = Models(
-        Detector(fetch(detector, agree), chosen, own_size=True),
+        Detector(fetch(detector, agree), chosen, quick=True),
         grab_cut if segmenter.lower() == "grabcut" else segment_anything(fetch(segmenter, agree), chosen),
         depth_model(folder, chosen) if folder else None,
     )
