@@ -1,4 +1,4 @@
-"""A fine-tuned `mini`, small enough to ship beside it: only the tensors that changed, the large ones in 8 bits.
+"""A fine-tuned `mini`, small enough to ship beside it: only the tensors that changed, the large ones in 8 bits or fewer.
 
 To ship a new one: python -m boxdream.renderer.mini.packed runs/doom/checkpoint boxdream/renderer/mini/doom
 """
@@ -23,8 +23,9 @@ def pack(checkpoint: Path, folder: Path) -> None:
         if value.equal(base[name]):
             continue
         if value.numel() > LARGE:
-            changes[f"{name}/scale"] = scale = (value.abs().amax(dim=-1, keepdim=True) / 127).clamp_min(1e-4)
-            value = (value.float() / scale).round().clamp(-127, 127).to(torch.int8)
+            most = 15 if value.ndim == 4 else 127  # textures and planes lose nothing that shows in 5 bits
+            changes[f"{name}/scale"] = scale = (value.abs().amax(dim=-1, keepdim=True) / most).clamp_min(1e-4)
+            value = (value.float() / scale).round().clamp(-most, most).to(torch.int8)
         changes[name] = value
     save_file(changes, folder / CHANGES)
     shutil.copy(checkpoint / "config.json", folder)
