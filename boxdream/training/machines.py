@@ -42,7 +42,7 @@ class Machines:
         self.accelerator = Accelerator(
             cpu=chosen.type == "cpu",
             mixed_precision="bf16" if self.mixed else "no",
-            kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True, broadcast_buffers=False)],
+            kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],
         )
         self.count, self.rank = self.accelerator.num_processes, self.accelerator.process_index
         self.device = chosen if chosen.type == "cpu" else self.accelerator.device

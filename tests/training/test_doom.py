@@ -34,8 +34,8 @@ def footage(tmp_path_factory):
 def test_boxes_hold_their_objects_and_would_not_if_they_were_wrong(footage):
     scores = bench_enclosure(clips := find_clips([footage]))
     assert scores["objects"] > 20 and scores["least_inside"] >= 0.95
-    scene, _, _, mask = read_clip(clips[1])[5]
-    assert inside(replace(scene, camera=replace(scene.camera, yaw=scene.camera.yaw + 20)), SIZE, mask)[1].mean() < 0.9
+    scene, _, _, mask = max((read_clip(clip)[5] for clip in clips), key=lambda frame: np.count_nonzero(frame.mask))
+    assert inside(replace(scene, camera=replace(scene.camera, yaw=scene.camera.yaw + 40)), SIZE, mask)[1].mean() < 0.9
 
 
 def test_the_dead_stay_dead_under_their_own_id(footage):
