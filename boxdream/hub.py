@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 import huggingface_hub as hub
 import transformers
@@ -93,3 +94,11 @@ def loading(folder: Path | str, what: str) -> Iterator[None]:
         if is_out_of_memory(error):
             raise
         raise UserError(f"{folder} cannot be loaded as {what}: {first_line(error)}") from error
+
+
+def load_for_pictures(folder: Path, kind: Any, what: str, device: object) -> tuple[Any, Any]:
+    """A model by one of transformers' Auto classes, and its image processor."""
+    with loading(folder, what):
+        model = kind.from_pretrained(folder, use_safetensors=True, trust_remote_code=False)
+        processor = transformers.AutoImageProcessor.from_pretrained(folder, backend="pil", trust_remote_code=False)
+    return model.to(device).eval(), processor

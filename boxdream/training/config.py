@@ -25,7 +25,8 @@ def load_config(name: str, footage: Sequence[Path] = ()) -> Recipe:
     path = SHIPPED / f"{name}.toml" if name in (p.stem for p in SHIPPED.glob("*.toml")) else Path(name)
     try:
         table = tomllib.loads(read_text(path)) | ({"footage": list(map(str, footage))} if footage else {})
-        if (kind := str(table.setdefault("kind", "mini"))) not in KINDS:
+        table["kind"] = kind = str(table.get("kind", "mini")).lower()
+        if kind not in KINDS:
             raise UserError(f'{path}: there is no kind "{kind}". The kinds are: {", ".join(KINDS)}.')
         recipe = resolve_name(f"{__package__}.{KINDS[kind]}").model_validate(table)
     except tomllib.TOMLDecodeError as error:

@@ -1,4 +1,4 @@
-"""A fine-tuned `mini`, small enough to ship beside it: only the tensors that changed, the large ones in 8 bits or fewer.
+"""A fine-tuned `mini`, small enough to ship beside it: only the tensors that changed, the large ones quantised.
 
 To ship a new one: python -m boxdream.renderer.mini.packed runs/doom/checkpoint boxdream/renderer/mini/doom
 """

@@ -9,9 +9,9 @@ from scipy.interpolate import LinearNDInterpolator
 from scipy.spatial import QhullError
 from scipy.stats import theilslopes
 from torch.nn import functional as F
-from transformers import AutoImageProcessor, AutoModelForDepthEstimation
+from transformers import AutoModelForDepthEstimation
 
-from boxdream.hub import loading
+from boxdream.hub import load_for_pictures
 from boxdream.scene import Camera, Size
 from boxdream.scene.rays import lens
 
@@ -20,10 +20,7 @@ STANDING, SKY = 1.15, 1 / 200  # how much nearer than the ground a thing must be
 
 
 def depth_model(folder: Path, device: torch.device) -> Estimator:
-    with loading(folder, "a depth model"):
-        model = AutoModelForDepthEstimation.from_pretrained(folder, use_safetensors=True, trust_remote_code=False)
-        processor = AutoImageProcessor.from_pretrained(folder, backend="pil", trust_remote_code=False)
-    model.to(device).eval()
+    model, processor = load_for_pictures(folder, AutoModelForDepthEstimation, "a depth model", device)
 
     @torch.inference_mode()
     def estimate(rgb: np.ndarray) -> np.ndarray:

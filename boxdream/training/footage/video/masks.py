@@ -6,9 +6,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 import torch
-from transformers import AutoImageProcessor, AutoModelForMaskGeneration
+from transformers import AutoModelForMaskGeneration
 
-from boxdream.hub import loading
+from boxdream.hub import load_for_pictures
 from boxdream.renderer.device import mixed_precision
 
 Segmenter = Callable[[np.ndarray, np.ndarray], np.ndarray]  # a picture and boxes [n, 4], to masks [n, rows, columns]
@@ -35,10 +35,7 @@ def grab_cut(rgb: np.ndarray, boxes: np.ndarray) -> np.ndarray:
 
 
 def segment_anything(folder: Path, device: torch.device) -> Segmenter:
-    with loading(folder, "a segmenter"):
-        model = AutoModelForMaskGeneration.from_pretrained(folder, use_safetensors=True, trust_remote_code=False)
-        processor = AutoImageProcessor.from_pretrained(folder, backend="pil", trust_remote_code=False)
-    model.to(device).eval()
+    model, processor = load_for_pictures(folder, AutoModelForMaskGeneration, "a segmenter", device)
 
     @torch.inference_mode()
     def segment(rgb: np.ndarray, boxes: np.ndarray) -> np.ndarray:
