@@ -1,5 +1,6 @@
 """`footage video`, step by step and whole."""
 
+import json
 from fractions import Fraction
 from itertools import islice
 from pathlib import Path
@@ -19,8 +20,8 @@ from boxdream.errors import UserError
 from boxdream.scene import Box, Camera, Scene, Size
 from boxdream.scene.rays import Grid
 from boxdream.training.bench.common import in_bytes
-from boxdream.training.bench.recovery import camera_errors
-from boxdream.training.clip_format import read_clip
+from boxdream.training.bench.recovery import bench_recovery, camera_errors
+from boxdream.training.clip_format import ClipFrame, ClipWriter, read_clip
 from boxdream.training.footage.video.alignment import misfit
 from boxdream.training.footage.video.cuts import split
 from boxdream.training.footage.video.depth import depth_model, scenery_depth
@@ -219,3 +220,25 @@ def test_real_walkers_and_parked_vehicles():
     assert cars and all(last[box.id] == box and box.velocity == (0, 0, 0) for box in cars)
     assert len(np.unique(clip.mask(0))) == len(first) + 1 and "overlay.mp4" in said
     assert len(list(islice(Video(Path("out/overlay.mp4")).frames(), 99))) == 13
+
+
+def test_the_bench_scores_a_perfect_detector_and_prints_as_json():
+    truth = [Camera((0.15 * i, 0.05 * i, 1.6), 1.2 * i - 10, -8, fov=70) for i in range(16)]
+    boxes, style = (
+        (*WALLS, Box(9, "person", (1, 7, 0), (0.55, 0.55, 1.72))),
+        random_style(np.random.default_rng(0), "noon", "town"),
+    )
+    writer = ClipWriter(Path("truth"), SIZE, "stage")
+    for i, camera in enumerate(truth):
+        shot = shoot(scene := Scene(camera, boxes, i / 15), style, Grid.full(SIZE))
+        writer.add(ClipFrame(scene, in_bytes(shot), mask=(shot.owner + 1).clip(0)))
+    writer.close()
+    seen = iter([[Detection("person", 0.99, outlines(camera, SIZE, corners(boxes[-1])))] for camera in truth])
+    scores = json.loads(json.dumps(bench_recovery([Path("truth")], NOBODY._replace(detect=lambda *_: next(seen)))))
+    assert scores["dropped"] == []
+    assert scores["share_kept"] == 1 and scores["worst"]["path_error"] < 0.02
+    assert (
+        scores["boxes"]["recall"] > 0.8
+        and scores["boxes"]["id_switches"] == 0
+        and scores["boxes"]["place_error_over_distance"] < 0.15
+    )

@@ -50,7 +50,7 @@ class _Boxes:
         true, own = [entry for entry in _visible(truth) if entry[0].look != "wall"], _visible(found)
         wanted = [box.look in LOOKS and outline[3] - outline[1] >= SMALLEST for box, outline, _ in true]
         overlaps = np.reshape([overlap(a[1], b[1]) for a in true for b in own], (len(true), len(own)))
-        self.counts.update(true=sum(wanted), found=len(own))
+        self.counts.update(true=int(sum(wanted)), found=len(own))
         for i, j in zip(*linear_sum_assignment(overlaps, maximize=True), strict=True):
             self.counts["real"] += int(overlaps[i, j] >= SAME)
             if overlaps[i, j] >= SAME and wanted[i]:

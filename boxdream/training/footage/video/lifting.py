@@ -109,14 +109,16 @@ def lift_track(id_: int, track: Track, cameras: Sequence[Camera], times: np.ndar
     long, span = thing.size[1] > 1.4 * thing.size[0], range(track.frames[0], track.frames[-1] + 1)
     turns = np.radians(np.arange(0, 180, 15) if long else [cameras[span[0]].yaw + 180])
     (misfit, places, scale), yaw = min(((fit.settle(np.full(count, y), True), y) for y in turns), key=lambda f: f[0][0])
-    if misfit < PARKED and np.hypot(
-        *np.ptp(_course(track, fit.feet(track.boxes, thing.size[2]), times)[0], axis=0)
-    ) < max(1, thing.size[1]):
+    course = _course(track, fit.feet(track.boxes, thing.size[2]), times)
+    early, _, late = np.array_split(course[0], 3)
+    # The detections of a vehicle that is half hidden jump about, but they get nowhere.
+    nowhere = long and np.linalg.norm(np.median(late, axis=0) - np.median(early, axis=0)) < thing.size[1] / 2
+    stays = np.hypot(*np.ptp(course[0], axis=0)) < max(1, thing.size[1])
+    if (nowhere and misfit < 2.5 * PARKED) or (stays and misfit < PARKED):
         span = span if track.label == "person" else range(len(cameras))
         places, velocities, yaws = np.tile(places[0], (len(span), 1)), np.zeros((len(span), 2)), np.full(len(span), yaw)
     else:
-        yaws = _course(track, fit.feet(track.boxes, thing.size[2]), times)[2]
-        misfit, places, scale = fit.settle(yaws[track.frames - span[0]], False)
+        misfit, places, scale = fit.settle(course[2][track.frames - span[0]], False)
         places, velocities, yaws = _course(track, places, times)
     if not 1 / OUTSIZE < scale < OUTSIZE or misfit > 1:
         return {}

@@ -21,6 +21,7 @@ from boxdream.training.footage.video.lifting import lift_track
 from boxdream.training.footage.video.masks import Segmenter
 from boxdream.training.footage.video.poses import recover_path
 
+ANCHORS = 300  # points of known depth, for scaling a depth model's
 UNEXPLAINED = 0.5  # the share of sightings that may fit no box on the ground
 
 
@@ -46,12 +47,13 @@ def _colored(boxes: dict[int, Box], track: Track, pictures: Sequence[np.ndarray]
 
 
 def _known_ground(camera: Camera, boxes: Sequence[dict[int, Box]], size: Size) -> np.ndarray:
-    """For a camera that stays in one place: where things stood, and the bottom of the picture."""
-    eye, corner, across, down = lens(camera, size)
-    rays = corner + np.linspace(0, size.width - 1, 40)[:, None] * across + (size.height - 2) * down
-    rays = rays[rays[:, 2] < -0.01]
+    """For a camera that stays in one place: points between the bottom of the picture and wherever things stood."""
+    (eye, corner, across, down), rng = lens(camera, size), np.random.default_rng(0)
+    rays = corner + rng.uniform(0, size.width - 1, (ANCHORS, 1)) * across + (size.height - 2) * down
+    near = eye - rays * eye[2] / np.minimum(rays[:, 2:], -0.01)
     stood = np.reshape([box.position for own in boxes for box in own.values()], (-1, 3))
-    return np.vstack([(eye - rays * eye[2] / rays[:, 2:]) * (1, 1, 0), np.unique(stood, axis=0)[::3]])
+    far = rng.choice(stood, ANCHORS) if len(stood) else near
+    return (near + (far - near) * rng.random((ANCHORS, 1))) * (1, 1, 0)
 
 
 def recover(
