@@ -19,7 +19,7 @@ from boxdream.training.footage.video.ground import place_cameras
 from boxdream.training.footage.video.instances import FAINT, Track, follow
 from boxdream.training.footage.video.lifting import lift_track
 from boxdream.training.footage.video.masks import Segmenter
-from boxdream.training.footage.video.poses import recover_path
+from boxdream.training.footage.video.poses import Path3D, recover_path
 
 ANCHORS = 300  # points of known depth, for scaling a depth model's
 UNEXPLAINED = 0.5  # the share of sightings that may fit no box on the ground
@@ -56,6 +56,20 @@ def _known_ground(camera: Camera, boxes: Sequence[dict[int, Box]], size: Size) -
     return (near + (far - near) * rng.random((ANCHORS, 1))) * (1, 1, 0)
 
 
+def _follow_camera(pictures: Sequence[np.ndarray], movers: list[list[np.ndarray]], size: Size) -> Path3D:
+    """Clouds drift, and a game's sky is in no true perspective. So a second try leaves out the picture's top half."""
+    paths = []
+    for ignored in ([], [np.array([0, 0, size.width, size.height / 2])]):
+        try:
+            paths.append(recover_path(list(map(Follower(), pictures, (own + ignored for own in movers))), size))
+        except Doubt:
+            if ignored and not paths:
+                raise
+        if paths and len(paths[0].centres) > len(pictures) / 2:
+            break
+    return max(paths, key=lambda path: len(path.centres))
+
+
 def recover(
     times: np.ndarray, pictures: Sequence[np.ndarray], models: Models, tell: Callable[[str, float], object]
 ) -> Iterator[ClipFrame]:
@@ -65,8 +79,7 @@ def recover(
         tell("Detecting", 0.6 * i / count)
         detections.append([d for d in models.detect(Image.fromarray(rgb), FAINT) if d.label in THINGS])
     tell("Following the camera", 0.6)
-    follower, movers = Follower(), ([d.box for d in found if d.score > SURE] for found in detections)
-    path = recover_path(list(map(follower, pictures, movers)), size)
+    path = _follow_camera(pictures, [[d.box for d in found if d.score > SURE] for found in detections], size)
     count, kept = len(path.centres), slice(path.first, path.first + len(path.centres))
     times, pictures, detections = times[kept], pictures[kept], detections[kept]
     tracks = follow(pictures, detections, still=path.focal is None)
