@@ -67,7 +67,7 @@ class _Boxes:
         }
         if not self.misses:
             return scores
-        place, height = np.median(self.misses, axis=0).tolist()
+        place, height = np.median(np.array(self.misses), axis=0).tolist()
         return scores | {
             "precision": self.counts["real"] / self.counts["found"],
             "place_error_over_distance": place,

@@ -32,7 +32,7 @@ def _foot(camera: Camera, size: Size, box: np.ndarray, height: float) -> np.ndar
     ray, drop = _ray(camera, size, (box[0] + box[2]) / 2, box[1 if cut else 3]), height * cut - camera.position[2]
     along = drop / ray[2] if drop * ray[2] > 0 else np.inf
     if cut:  # a head near the horizon says little, and the feet are nearer than the frame's edge
-        along = min(along, height * camera.focal(size) / (box[3] - box[1]))
+        along = min(along, height * camera.focal(size) / max(box[3] - box[1], 1))
     return np.add(camera.position, ray * min(along, FARTHEST))[:2]
 
 
