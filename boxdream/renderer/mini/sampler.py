@@ -27,5 +27,5 @@ def descend(predict: Callable[[Tensor, float], Tensor], noise: Tensor, sigmas: l
     """Euler steps from pure noise to the last sigma. The caller makes the final prediction, at full size."""
     x = noise
     for sigma, following in pairwise(sigmas):
-        x = torch.lerp(predict(x, sigma), x, following / sigma)
+        x = torch.lerp(predict(x, sigma).to(x.dtype), x, following / sigma)
     return x
