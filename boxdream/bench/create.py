@@ -1,98 +1,125 @@
-"""`boxdream bench create`: worlds and edits that a model writes, each held to a check of its behaviour."""
+"""`boxdream bench create`: run `create` and `edit` as a user does, a fresh process each, and score what they write."""
 
-import re
-import statistics
+import os
+import shutil
+import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from statistics import median
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
 
-from boxdream.agents.author.jobs import create_world, edit_world
-from boxdream.agents.author.models import Message, Model, Way
-from boxdream.agents.author.planner import opening
+from boxdream.bench.cases import BASES, Case, Verdict
 from boxdream.engine.rules import Rules
-from boxdream.engine.scenarios import list_scenarios, run_scenarios
-from boxdream.engine.world import World
+from boxdream.engine.scenarios import run_walkthrough
 from boxdream.errors import UserError, printable
-from boxdream.files import read_text
-from boxdream.worlds import shipped, starter, walkthrough_of
+from boxdream.worlds import walkthrough_of
 
-FOLDER = Path(__file__).with_name("requests")
-BASES = shipped() | {"starter": starter.FOLDER / "world.lua", "orchard": FOLDER / "orchard.lua"}
-
-
-class Case(NamedTuple):
-    name: str
-    request: str
-    base: Path | None  # the world to edit
-    checks: Rules
-
-    def fault(self, source: str) -> str | None:
-        results = run_scenarios(Rules("world.lua", source), self.checks, 0, only=self.name)
-        return next((result.fault for result in results if result.fault), None)
-
-
-def cases(split: str) -> list[Case]:
-    checks = Rules(f"{split}.lua", read_text(FOLDER / "moves.lua") + read_text(FOLDER / f"{split}.lua"))
-    found = []
-    for name in dict.fromkeys(list_scenarios(checks)):
-        edit = re.fullmatch(r"\[(\w+)\] (.*)", name)
-        found.append(Case(name, edit[2] if edit else name, BASES[edit[1]] if edit else None, checks))
-    return found
+OWN = Path(__file__).parents[2]
+FIRST_USES = {"Collect two coins.": None, "Make the monster slower.": BASES["starter"]}
+Results = dict[str, Any]
 
 
 class _Score(NamedTuple):
-    written: bool
-    loads: bool
-    won: bool
-    as_asked: bool
-    seconds: float
+    case: Case
+    verdict: Verdict
+    loads: bool = False
+    won: bool = False
+    seconds: float | None = None
 
 
-def _score(case: Case, model: Model, way: Way, keep: Path | None) -> _Score:
-    began, said = time.monotonic(), list[str]()
-    try:
-        if case.base:
-            known = read_text(keys) if (keys := walkthrough_of(case.base)).exists() else None
-            proven = edit_world(model, way, case.request, case.base, read_text(case.base), known, said.append)
-        else:
-            proven = create_world(model, way, case.request, None, said.append)
-    except UserError as error:
-        print(printable(f"{case.name}\n  not written: {error}"), file=sys.stderr)
-        return _Score(False, False, False, False, time.monotonic() - began)
+def _write(checkout: Path, options: Sequence[str], request: str, base: Path | None, world: Path, first: bool) -> float:
+    """Returns the seconds that it took. If it fails, there is no `world`. A `first` use may ask, and is heard."""
+    world.parent.mkdir(parents=True, exist_ok=True)
+    for stale in world.parent.glob(f"{world.stem}.*"):
+        stale.unlink()
+    words = ["create", *options, "--out", str(world), "--", request]
+    if base:
+        theirs = checkout / base.relative_to(OWN)  # a shipped world is each checkout's own, as its players have it
+        base, words = theirs if theirs.is_file() else base, ["edit", *options, "--yes", "--", str(world), request]
+        for original in filter(Path.exists, (base, walkthrough_of(base))):
+            shutil.copyfile(original, world.with_suffix(original.suffix))
+    path = os.pathsep.join(filter(None, [str(checkout), os.environ.get("PYTHONPATH")]))
+    streams: Any = {"stdout": 2} if first else {"stdin": subprocess.DEVNULL, "capture_output": True}
+    command, began = [sys.executable, "-P", "-m", "boxdream", *words], time.monotonic()
+    done = subprocess.run(command, env=os.environ | {"PYTHONPATH": path}, check=False, **streams)
     seconds = time.monotonic() - began
-    if keep:
-        keep.write_text(proven.source, encoding="utf-8")
+    if done.returncode and done.stderr:
+        print(printable(done.stderr.decode(errors="replace").strip().rpartition("\n")[2]), file=sys.stderr)
+    if base and world.read_bytes() == base.read_bytes():
+        world.unlink()
+    return seconds
+
+
+def _score(case: Case, folder: Path, seconds: float | None = None) -> _Score:
+    world = folder / f"{case.name}.lua"
     try:
-        World(Rules("world.lua", proven.source), log=lambda _: None).close()
-    except UserError:
-        return _Score(True, False, False, False, seconds)
-    fault, repairs = case.fault(proven.source), sum(" Repair " in line for line in said)
-    verdict = f"{'won' if proven.walkthrough else 'not won'}, {fault or 'as asked'}"
-    print(printable(f"{case.name}\n  {seconds:.0f} s, {repairs} repairs, {verdict}"), file=sys.stderr)
-    return _Score(True, True, bool(proven.walkthrough), not fault, seconds)
+        verdict = case.judge(rules := Rules.read(world))
+    except (UserError, FileNotFoundError) as error:
+        fault = str(error) if world.exists() else "not written"
+        score = _Score(case, Verdict(fault, dict.fromkeys(case.looks, "nothing"), "nothing" if case.grounds else None))
+    else:
+        walkthroughs = filter(Path.exists, (walkthrough_of(world), world.with_suffix(".bot.keys")))
+        score = _Score(case, verdict, True, any(not run_walkthrough(rules, keys, 0).fault for keys in walkthroughs))
+    fault, misfits, ground = score.verdict
+    notes = [f"{seconds:.0f} s"] if seconds else []
+    notes += ["won" if score.won else "not won", fault or "as asked", *([f"{ground} underfoot"] if ground else [])]
+    notes += [f"the {thing} is drawn as {look}" for thing, look in misfits.items()]
+    print(printable(f"{world}: {case.request}\n  {'; '.join(notes)}"), file=sys.stderr)
+    return score._replace(seconds=seconds)
 
 
-def bench_create(open_model: Callable[[], Model], way: Way, chosen: list[Case], out: Path | None) -> dict[str, object]:
-    """A user also waits for the model to load, and to read its instructions. Those are timed once, and added to all."""
-    if out:
-        out.mkdir(parents=True, exist_ok=True)
-    began, results = time.monotonic(), dict[str, object]()
-    model = open_model()
-    loading = time.monotonic() - began
-    for task in ("create", "edit"):
-        if not (group := [case for case in chosen if bool(case.base) == (task == "edit")]):
-            continue
-        began = time.monotonic()
-        if way == "plan":
-            model.answer([*opening(task), Message("user", "Ready?")], {"type": "boolean"})
-        start = loading + time.monotonic() - began
-        scores = [_score(case, model, way, out and out / f"{task}-{i:02d}.lua") for i, case in enumerate(group, 1)]
-        results[task] = {
-            "requests": len(scores),
-            **{name: sum(getattr(score, name) for score in scores) for name in _Score._fields[:4]},
-            "median_seconds": start + statistics.median(score.seconds for score in scores),
-            "of_which_starting": start,
+def _totals(scores: list[_Score]) -> Results:
+    def tally(name: str, passes: Iterable[bool]) -> dict[str, int]:
+        return {name: sum(passes := list(passes)), "of": len(passes)}
+
+    games, edits = [s for s in scores if not s.case.base], [s for s in scores if s.case.base]
+    groups = {
+        "easy": [s for s in games if not s.case.hard],
+        "hard": [s for s in games if s.case.hard],
+        "not_in_English": [s for s in games if s.case.language != "en"],
+        "edits": edits,
+    }
+    totals: Results = {name: tally("as_asked", (not s.verdict.fault for s in group)) for name, group in groups.items()}
+    totals["looks"] = tally("fitting", (thing not in s.verdict.misfits for s in scores for thing in s.case.looks))
+    totals["places"] = tally("fitting", (not s.verdict.wrong_ground for s in scores if s.case.grounds))
+    totals["worlds"] = {"written": sum(s.loads for s in scores), **tally("won", (s.won for s in scores))}
+    times = {task: [s.seconds for s in group if s.seconds] for task, group in (("create", games), ("edit", edits))}
+    medians = {task: median(seconds) for task, seconds in times.items() if seconds}
+    return totals | ({"median_seconds": medians} if medians else {})
+
+
+def score_kept(chosen: list[Case], folder: Path) -> Results:
+    if not any((folder / f"{case.name}.lua").is_file() for case in chosen):
+        raise UserError(f"{folder} holds no worlds that bench create kept, such as {chosen[0].name}.lua.")
+    return _totals([_score(case, folder) for case in chosen])
+
+
+def bench_create(chosen: list[Case], options: Sequence[str], out: Path | None, against: Path | None) -> Results:
+    """`options` are for both commands. Two checkouts take turns, so that a machine whose speed drifts slows both."""
+    if against and not (against / "boxdream" / "app").is_dir():
+        raise UserError(f"{against} is not a checkout of Boxdream.")
+    checkouts = {"": OWN} | ({"against": against.resolve()} if against else {})
+    scores = {name: list[_Score]() for name in checkouts}
+    with TemporaryDirectory() as scratch:
+        for name, checkout in checkouts.items():
+            trials = Path(scratch, "first", name)
+            for i, (request, base) in enumerate(FIRST_USES.items()):
+                if not base or any(case.base for case in chosen):
+                    _write(checkout, options, request, base, trials / f"{i}.lua", first=True)
+            if not any(trials.glob("*.lua")):
+                raise UserError(f"Not even the simplest world could be written in {checkout}, so nothing was timed.")
+        for case in chosen:
+            for name, checkout in checkouts.items():
+                folder = (out or Path(scratch)) / name
+                seconds = _write(checkout, options, case.request, case.base, folder / f"{case.name}.lua", first=False)
+                scores[name].append(_score(case, folder, seconds))
+    results = _totals(scores[""])
+    if against:
+        results["against"] = theirs = _totals(scores["against"])
+        results["time_ratio"] = {
+            task: s / theirs["median_seconds"][task] for task, s in results["median_seconds"].items()
         }
     return results

@@ -8,10 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from boxdream.agents.author.models import ModelChoice
 from boxdream.app.commands import options as opt
-from boxdream.app.commands.writing import Terminal
-from boxdream.app.writing import needing_the_extra
 from boxdream.errors import UserError, needing
 from boxdream.files import refuse_to_overwrite
 from boxdream.renderer.choice import RendererChoice, parse_size
@@ -140,17 +137,23 @@ def create(
     write: opt.Write = None,
     device: opt.Device = "auto",
     split: Split = "test",
+    every: Annotated[int, typer.Option(min=1, metavar="N", help="Take a sample: every Nth request.")] = 1,
+    against: Annotated[Path | None, typer.Option(metavar="DIR", help="Also run another checkout, in turns.")] = None,
     out: Annotated[Path | None, typer.Option("--out", "-o", metavar="DIR", help="Keep the worlds here.")] = None,
+    kept: Annotated[Path | None, typer.Option(metavar="DIR", help="Only score worlds that --out kept.")] = None,
     force: opt.Force = False,
     as_json: opt.Json = False,
 ) -> None:
-    """Have a language model write and edit worlds, and check that they do what was asked."""
-    refuse_to_overwrite(out, force)
-    with needing_the_extra():
-        from boxdream.bench.create import bench_create, cases
+    """Have a language model write and edit worlds, and check that they do and show what was asked."""
+    from boxdream.bench.cases import cases
+    from boxdream.bench.create import bench_create, score_kept
 
-        choice, talk = ModelChoice(model, endpoint, write, device), Terminal(yes=False, aside=True)
-        show(bench_create(lambda: choice.open(talk.tell, talk.agree), choice.way, cases(split), out), as_json)
+    if kept and (out or against):
+        raise UserError("--kept writes no worlds, so it takes neither --out nor --against.")
+    refuse_to_overwrite(out, force)
+    given = {"model": model, "endpoint": endpoint, "write": write, "device": device}
+    chosen, options = cases(split)[::every], [f"--{name}={value}" for name, value in given.items() if value]
+    show(score_kept(chosen, kept) if kept else bench_create(chosen, options, out, against), as_json)
 
 
 @bench.command()

@@ -1,319 +1,224 @@
--- The requests to tune on. A model wrote them and their checks.
+-- The requests to tune on. A model wrote them and their checks. steps.lua has what the checks are written in.
 
-request("Gather eight shells on a beach.", function() only_all(some("shell", 8), meet, 8) end)
+request("Gather eight shells on a beach.", { place = "beach" }, wins(get("shell", 8)))
 
-request("Slay the two trolls, then open the tomb. It stays shut while they live.", function()
-  local trolls, tomb = exactly(2, "troll"), one "tomb"
-  meet(tomb)
-  each(trolls, kill)
-  playing()
-  meet(tomb)
-  won()
-end)
+request(
+  "Slay the two trolls, then open the tomb. It stays shut while they live.",
+  { things = "troll tomb" },
+  wins(count("troll", 2), slay("troll", 2), visit "tomb"), fails(slay "troll", visit "tomb")
+)
 
-request("Don't let the three robots touch you for 15 seconds.", function() ends_at(15, "win") end, function()
-  touch(exactly(3, "robot")[1])
-  lost()
-end)
+request(
+  "Don't let the three robots touch you for 15 seconds.",
+  { things = "robot" },
+  lasts(15, "win"), count("robot", 3), kills "robot"
+)
 
-request("A button opens the vault door. Inside is a crown; take it.", function()
-  local door = one "door vault"
-  meet(door)
-  expect(not is_open(door))
-  meet(one "button")
-  expect(is_open(door))
-  playing()
-  meet(one "crown")
-  won()
-end)
+request(
+  "A button opens the vault door. Inside is a crown; take it.",
+  { things = "button door crown" },
+  wins(stays_shut "door", visit "button", opens "door", get "crown"), fails(get "crown")
+)
 
 request(
   "捡到四块水晶，小心地雷，踩到地雷就输。",
-  function() only_all(some("crystal", 4), meet, 4) end,
-  function()
-    touch(one "mine")
-    lost()
-  end
+  { language = "zh", things = "crystal mine" },
+  wins(get("crystal", 4)), kills "mine"
 )
-
-request("Walk the lost dog back to its kennel. It comes with you once you have petted it.", function()
-  local dog, kennel = one "dog", one "kennel"
-  meet(kennel)
-  use(dog)
-  playing()
-  expect(approach(dog) > 0.3)
-  dog.x, dog.y = kennel.x, kennel.y
-  touch(kennel)
-  won()
-end)
 
 request(
-  "Chop down 3 trees. Each takes 4 hits.",
-  function() expect(kill(one "tree"), 4) end,
-  function() only_all(some("tree", 3), kill, 3) end
+  "Walk the lost dog back to its kennel. It comes with you once you have petted it.",
+  { things = "dog kennel" },
+  wins(waits "dog", visit "dog", lead("dog", "kennel")), fails(visit "kennel")
 )
 
-request("The giant has a ruby, which falls out when he is beaten. Get the ruby in under a minute.", function()
-  exactly(0, "ruby")
-  kill(one "giant")
-  if not outcome() then meet(one "ruby") end
-  won()
-end, function() ends_at(60, "lose") end)
+request("Chop down 3 trees. Each takes 4 hits.", { things = "tree" }, wins(slay("tree", 3, 4)))
 
-request("在雪地里找到帐篷。", function()
-  meet(one "tent")
-  won()
-end)
+request(
+  "The giant has a ruby, which falls out when he is beaten. Get the ruby in under a minute.",
+  { hard = true, things = "giant ruby" },
+  wins(count("ruby", 0), slay "giant", get "ruby"), lasts(60, "lose")
+)
 
-request("Light all four braziers.", function() only_all(exactly(4, "brazier"), use) end)
+request("在雪地里找到帐篷。", { language = "zh", things = "tent", place = "snow" }, wins(visit "tent"))
 
-request("[keep] Give me 20 hit points.", function() expect(player.hp, 20) end)
+request("Light all four braziers.", { things = "brazier" }, wins(count("brazier", 4), get("brazier", 4)))
 
-request("[starter] 再加一个怪物。", function() expect(#all "monster", 2) end)
-
-request("[starter] I should lose if I take longer than 25 seconds.", function() ends_at(25, "lose") end)
-
-request("[orchard] Add a farmer who gives me a plum when I speak to her.", function()
-  use(one "farmer")
-  expect(player:count_of "plum", 1)
-end)
-
-request("[orchard] Allow 90 seconds.", function() ends_at(90, "lose") end)
-
-request("[village] Paint the elder blue.", function() expect(find("elder").color, "blue") end)
-
-request("Collect three coins to win.", function() only_all(some("coin", 3), meet, 3) end)
+request("Collect three coins to win.", { things = "coin" }, wins(get("coin", 3)))
 
 request(
   "There are ten gems scattered about, and any six of them are enough to win.",
-  function() only_all(exactly(10, "gem"), meet, 6) end
+  { things = "gem" },
+  wins(count("gem", 10), get("gem", 6))
 )
 
-request("A maze with a flag at the end. Reach the flag.", function()
-  expect(#things "wall" > 40)
-  playing()
-  meet(one "flag")
-  won()
-end)
+local function is_a_maze() expect(#things "wall" > 40) end
 
-request("Find the key, unlock the door and get the treasure chest in the room behind it.", function()
-  local door = one "door"
-  meet(door)
-  expect(not is_open(door))
-  meet(one "key")
-  meet(door)
-  expect(is_open(door))
-  playing()
-  meet(one "chest treasure")
-  won()
-end)
+request("A maze with a flag at the end. Reach the flag.", { things = "flag" }, wins(is_a_maze, visit "flag"))
 
-request("Defeat four zombies that shamble towards you.", function()
-  local zombies = exactly(4, "zombie")
-  expect(approach(zombies[1]) > 0.3)
-  only_all(zombies, kill)
-end)
+request(
+  "Find the key, unlock the door and get the treasure chest in the room behind it.",
+  { hard = true, things = "key door chest" },
+  wins(stays_shut "door", get "key", opens "door", visit "chest"), fails(visit "chest")
+)
+
+request(
+  "Defeat four zombies that shamble towards you.",
+  { things = "zombie" },
+  wins(count("zombie", 4), slay("zombie", 4)), chases "zombie"
+)
 
 request(
   "Survive for 20 seconds while a ghost hunts you. One touch and you lose.",
-  function() ends_at(20, "win") end,
-  function()
-    touch(one "ghost")
-    lost()
-  end
+  { hard = true, things = "ghost" },
+  lasts(20, "win"), chases "ghost", kills "ghost"
 )
 
 request(
   "Grab five apples before the 30 second timer runs out.",
-  function() only_all(some("apple", 5), meet, 5) end,
-  function() ends_at(30, "lose") end
+  { things = "apple" },
+  wins(get("apple", 5)), lasts(30, "lose")
 )
 
-request("Cross a field of lava pools to the tower. Stepping in lava kills you.", function()
-  touch(some("lava", 2)[1])
-  lost()
-end, function()
-  meet(one "tower")
-  won()
-end)
+request(
+  "Cross a field of lava pools to the tower. Stepping in lava kills you.",
+  { things = "lava tower" },
+  wins(visit "tower"), kills "lava"
+)
 
-request("A boss fight: one dragon with 12 hit points. Kill it to win.", function()
-  local dragon = exactly(1, "dragon")[1]
-  expect(dragon.hp, 12)
-  playing()
-  kill(dragon)
-  won()
-end)
+request("A boss fight: one dragon with 12 hit points. Kill it to win.", { things = "dragon" }, function()
+  expect(exactly(1, "dragon")[1].hp, 12)
+end, wins(slay "dragon"))
 
-request("The blacksmith needs 4 pieces of iron. Gather them and talk to him.", function()
-  local smith, iron = one "smith", some("iron", 4)
-  each(iron, meet, 1, 3)
-  meet(smith)
-  meet(iron[4])
-  playing()
-  meet(smith)
-  won()
-end)
+request(
+  "The blacksmith needs 4 pieces of iron. Gather them and talk to him.",
+  { things = "smith iron" },
+  wins(visit "smith", get("iron", 4), visit "smith"), fails(visit "smith", get("iron", 3), visit "smith")
+)
 
-request("Catch three chickens that run away from you.", function()
-  local chickens = some("chicken", 3)
-  expect(approach(chickens[1]) < -0.3)
-  only_all(chickens, meet, 3)
-end)
+request("Catch three chickens that run away from you.", { things = "chicken" }, wins(get("chicken", 3)), flees "chicken")
 
-request("A guard carries a key and drops it when he dies. Picking up the key wins.", function()
-  local guard = one "guard"
-  exactly(0, "key")
-  kill(guard)
-  if not outcome() then meet(one "key") end
-  won()
-end)
+request(
+  "A guard carries a key and drops it when he dies. Picking up the key wins.",
+  { things = "guard key" },
+  wins(count("key", 0), slay "guard", get "key")
+)
 
-request("Pull the lever to open the gate, then walk to the exit.", function()
-  local gate = one "gate door"
-  meet(gate)
-  expect(not is_open(gate))
-  meet(one "lever")
-  expect(is_open(gate))
-  playing()
-  meet(one "exit")
-  won()
-end)
+request(
+  "Pull the lever to open the gate, then walk to the exit.",
+  { things = "lever gate" },
+  wins(stays_shut "gate", visit "lever", opens "gate", visit "exit"), fails(visit "exit")
+)
 
-request("snowy forest, 2 wolves chasing me, i have to get to the cabin", function()
-  expect(approach(exactly(2, "wolf wolves")[1]) > 0.3)
-  playing()
-  meet(one "cabin")
-  won()
-end)
+request(
+  "snowy forest, 2 wolves chasing me, i have to get to the cabin",
+  { things = "wolf cabin", place = "snow" },
+  wins(count("wolf", 2), visit "cabin"), chases "wolf"
+)
 
 request(
   "Pick the 4 red mushrooms. The 3 blue ones are poisonous, and eating one loses the game.",
-  function() only_all(exactly(4, "red"), meet) end,
-  function()
-    meet(exactly(3, "blue poison")[1])
-    lost()
-  end
+  { things = "mushroom" },
+  wins(count("red", 4), get("red", 4)), all_of(count("blue poison poisonous", 3), get "blue poison poisonous", lost)
 )
 
-request("Smash all five barrels.", function() only_all(exactly(5, "barrel"), kill) end)
+request("Smash all five barrels.", { things = "barrel" }, wins(count("barrel", 5), slay("barrel", 5)))
 
-request("Open all three chests.", function() only_all(exactly(3, "chest"), use) end)
+request("Open all three chests.", { things = "chest" }, wins(count("chest", 3), get("chest", 3)))
 
 request(
   "Rescue the princess: when you talk to her she follows you, and you win when she reaches the castle.",
-  function()
-    local princess, castle = one "princess", one "castle"
-    meet(castle)
-    use(princess)
-    playing()
-    expect(approach(princess) > 0.3)
-    princess.x, princess.y = castle.x, castle.y
-    touch(castle)
-    won()
-  end
+  { things = "princess castle" },
+  wins(waits "princess", visit "princess", lead("princess", "castle")), fails(visit "castle")
 )
 
 request(
   "Two bandits are marching on the well. Kill both before either gets there, or you lose.",
-  function() only_all(exactly(2, "bandit"), kill) end,
+  { things = "bandit well" },
+  wins(count("bandit", 2), slay("bandit", 2)),
   function()
     away(60)
     lost()
   end
 )
 
-request("I have 3 health. Each spike trap takes one. Get past them to the trophy.", function()
-  expect(player.hp, 3)
-  expect(hp_change(touch, one "spike trap"), -1)
-  meet(one "trophy")
-  won()
-end)
+request(
+  "I have 3 health. Each spike trap takes one. Get past them to the trophy.",
+  { hard = true, things = "spikes trophy" },
+  wins(health(3), harms("spikes", 1), visit "trophy")
+)
 
-request("Fight three skeletons. There are two potions that each heal you by 3.", function()
+request("Fight three skeletons. There are two potions that each heal you by 3.", { things = "skeleton potion" }, function()
   player.hp = 1
   expect(hp_change(meet, exactly(2, "potion")[1]), 3)
-end, function() only_all(exactly(3, "skeleton"), kill) end)
+end, wins(count("skeleton", 3), slay("skeleton", 3)))
 
-request("Stars are worth 10 points each. Reach 50 points.", function() only_all(some("star", 5), meet, 5) end)
+request("Stars are worth 10 points each. Reach 50 points.", { things = "star" }, wins(get("star", 5)))
 
-request("A new slime appears every 5 seconds. Last for half a minute.", function()
+request("A new slime appears every 5 seconds. Last for half a minute.", { things = "slime" }, function()
   away(1)
   local before = #things "slime"
   away(10)
   expect(#things "slime", before + 2)
-  ends_at(30, "win")
-end)
+end, lasts(30, "win"))
 
 request(
   "Ring the three bells in the order red, green, blue. Any other order does not win.",
-  function() only_all({ one "red", one "green", one "blue" }, meet) end,
-  function()
-    each({ one "green", one "red", one "blue" }, meet)
-    expect(outcome() ~= "win")
-  end
+  { things = "bell" },
+  wins(visit "red", visit "green", visit "blue"), fails(visit "green", visit "red", visit "blue")
 )
 
-request("收集五个金币就赢。", function() only_all(some("coin gold", 5), meet, 5) end)
+request("收集五个金币就赢。", { language = "zh", things = "coin" }, wins(get("coin", 5)))
 
-request("打败三个士兵，然后拿到旗子。士兵没死光之前拿旗子不算。", function()
-  local soldiers, flag = exactly(3, "soldier"), one "flag"
-  each(soldiers, kill, 1, 2)
-  meet(flag)
-  kill(soldiers[3])
-  playing()
-  meet(flag)
-  won()
-end)
+request(
+  "打败三个士兵，然后拿到旗子。士兵没死光之前拿旗子不算。",
+  { language = "zh", things = "soldier flag" },
+  wins(count("soldier", 3), slay("soldier", 3), visit "flag"), fails(slay("soldier", 2), visit "flag")
+)
 
-request("在40秒内走出迷宫，找到出口。", function()
-  expect(#things "wall" > 40)
-  meet(one "exit door flag")
-  won()
-end, function() ends_at(40, "lose") end)
+request("在40秒内走出迷宫，找到出口。", { language = "zh" }, wins(is_a_maze, visit "exit door flag"), lasts(40, "lose"))
 
 request(
   "有一只怪物追我，被它碰到就输。我要捡到两把钥匙才能赢。",
-  function() only_all(some("key", 2), meet, 2) end,
-  function()
-    expect(approach(one "monster") > 0.3)
-    touch(one "monster")
-    lost()
-  end
+  { hard = true, language = "zh", things = "monster key" },
+  wins(get("key", 2)), chases "monster", kills "monster"
 )
 
-request("给老奶奶送三个苹果。", function()
-  local granny, apples = one "grand granny old woman lady person", some("apple", 3)
-  each(apples, meet, 1, 2)
-  meet(granny)
-  meet(apples[3])
-  playing()
-  meet(granny)
-  won()
+request(
+  "给老奶奶送三个苹果。",
+  { language = "zh", things = "granny apple" },
+  wins(visit "granny", get("apple", 3), visit "granny"), fails(visit "granny", get("apple", 2), visit "granny")
+)
+
+request(
+  "Recoge cuatro flores y luego vuelve a la casa.",
+  { language = "es", things = "flower house" },
+  wins(get("flower", 4), visit "house"), fails(get("flower", 3), visit "house")
+)
+
+request("[keep] Give me 20 hit points.", health(20))
+
+request("[starter] 再加一个怪物。", { language = "zh" }, count("monster", 2))
+
+request("[starter] I should lose if I take longer than 25 seconds.", lasts(25, "lose"))
+
+request("[orchard] Add a farmer who gives me a plum when I speak to her.", { things = "farmer" }, function()
+  use(one "farmer")
+  expect(player:count_of "plum", 1)
 end)
 
-request("Recoge cuatro flores y luego vuelve a la casa.", function()
-  local house, flowers = one "house home casa", some("flower flor", 4)
-  each(flowers, meet, 1, 3)
-  meet(house)
-  meet(flowers[4])
-  playing()
-  meet(house)
-  won()
-end)
+request("[orchard] Allow 90 seconds.", lasts(90, "lose"))
 
-request("[keep] Make the guards twice as fast.", function()
+request("[village] Paint the elder blue.", function() expect(find("elder").color, "blue") end)
+
+request("[keep] Make the guards twice as fast.", count("guard", 2), function()
   expect(find("guard").speed, 4)
   expect(find("ogre").speed, 1.6)
-  expect(#all "guard", 2)
 end)
 
-request("[keep] The ogre should take ten blows to kill.", function()
-  expect(kill(find "ogre"), 10)
-  expect(kill(find "guard"), 3)
-end)
+request("[keep] The ogre should take ten blows to kill.", slay("ogre", 1, 10), slay("guard", 1, 3))
 
-request("[keep] Add a time limit of two minutes.", function() ends_at(120, "lose") end)
+request("[keep] Add a time limit of two minutes.", lasts(120, "lose"))
 
 request("[keep] When the ogre dies it should drop three coins.", function()
   local before = #all "coin" + game.coins
@@ -321,24 +226,24 @@ request("[keep] When the ogre dies it should drop three coins.", function()
   expect(#all "coin" + game.coins, before + 3)
 end)
 
-request("[keep] 把守卫都去掉。", function()
+request("[keep] 把守卫都去掉。", { language = "zh" }, function()
   expect(#all "guard", 0)
   expect(#all "ogre", 1)
 end)
 
-request("[starter] Put two more coins in.", function() only_all(exactly(5, "coin"), touch) end)
+request("[starter] Put two more coins in.", wins(count("coin", 5), get("coin", 5)))
 
 request("[starter] make the monster red and bigger", function()
   expect(find("monster").color, "red")
   expect(find("monster").size[3] > 1.9)
 end)
 
-request("[starter] 让我跑得更快一点。", function()
+request("[starter] 让我跑得更快一点。", { language = "zh" }, function()
   expect(player.speed > 4)
   expect(find("monster").speed, 1)
 end)
 
-request("[starter] Add a friendly wizard who says Good luck when I talk to him.", function()
+request("[starter] Add a friendly wizard who says Good luck when I talk to him.", { things = "wizard" }, function()
   use(exactly(1, "wizard")[1])
   expect(said "Good luck")
   playing()
@@ -353,17 +258,11 @@ request("[village] The sword is too dear. Make it cost 2 gold.", function()
   expect(player:has "sword")
 end)
 
-request("[orchard] You should need all six plums, not four.", function() only_all(exactly(6, "plum"), touch) end)
+request("[orchard] You should need all six plums, not four.", wins(count("plum", 6), get("plum", 6)))
 
-request("[orchard] Get rid of the time limit.", function()
-  away(70)
-  only_all(all "plum", touch, 4)
-end)
+request("[orchard] Get rid of the time limit.", wins(function() away(70) end, get("plum", 4)))
 
-request("[orchard] 加三个陷阱，踩到就输。", function()
-  touch(exactly(3, "trap")[1])
-  lost()
-end)
+request("[orchard] 加三个陷阱，踩到就输。", { language = "zh", things = "spikes" }, count("spikes", 3), kills "spikes")
 
 request("[orchard] Eating a plum should heal me by one.", function()
   player.hp = 2

@@ -60,7 +60,7 @@ request("hop in the taxi and drive it to the hotel", { things = "taxi hotel" }, 
 
 request(
   "Two levels. In the first you just find the portal, in the second you grab the crown.",
-  { things = "portal", later = "crown" },
+  { things = "portal crown" },
   wins(visit "portal", next_level, get "crown"), fails(get "crown")
 )
 
@@ -72,7 +72,7 @@ request(
 
 request("space station, fix 3 broken computers", { things = "computer", place = "station" }, wins(get("computer", 3)))
 
-request("Smash 4 clay pots.", { things = "pot" }, wins(smash("pot", 4)))
+request("Smash 4 clay pots.", { things = "pot" }, wins(get("pot", 4)))
 
 request(
   "Can you make a game where I catch 4 bunnies? They should run off when I get close.",
@@ -96,7 +96,7 @@ request("Say hello to all three villagers.", { things = "villager" }, wins(count
 
 request(
   "Defeat the pirate captain and pick up the map he drops.",
-  { things = "pirate", later = "map" },
+  { things = "pirate map" },
   wins(count("map", 0), slay "pirate", get "map")
 )
 
@@ -127,7 +127,7 @@ request(
 request(
   "You're on the moon. Gather 4 moon rocks and return to your rocket.",
   { things = "rock rocket", place = "moon" },
-  wins(get("rock", 4), arrive "rocket"), fails(get("rock", 3), arrive "rocket")
+  wins(get("rock", 4), visit "rocket"), fails(get("rock", 3), visit "rocket")
 )
 
 request(
@@ -195,7 +195,7 @@ request("在竹林里捡八个饺子。", { language = "zh", things = "dumpling"
 request(
   "先敲钟，再去宝塔，顺序反了不算赢。",
   { language = "zh", things = "bell pagoda" },
-  wins(ring "bell", visit "pagoda"), fails(visit "pagoda", ring "bell")
+  wins(visit "bell", visit "pagoda"), fails(visit "pagoda", visit "bell")
 )
 
 request(

@@ -15,7 +15,7 @@ request(
 request("[keep] Convierte al ogro en un dragón.", { language = "es", things = "dragon" }, function()
   local dragon = exactly(1, "dragon")[1]
   expect(dragon.look ~= "monster" and #all "ogre" == (dragon.kind == "ogre" and 1 or 0))
-  kill(dragon)
+  expect(kill(dragon))
 end, count("guard", 2))
 
 request(
@@ -32,7 +32,7 @@ request(
 
 request(
   "[starter] After all the coins are collected I should have to reach a flag to win.",
-  { later = "flag" },
+  { things = "flag" },
   wins(get("coin", 3), visit "flag"), fails(get("coin", 2), visit "flag")
 )
 
@@ -70,9 +70,9 @@ request("[village] Add a dog that follows me around.", { things = "dog" }, chase
   playing()
 end)
 
-request("[village] 巨魔太弱了，把它的生命值改成12。", { language = "zh" }, health(6), function()
+request("[village] 巨魔太弱了，把它的生命值改成12。", { language = "zh" }, function()
   expect(find("troll").hp, 12)
-end)
+end, health(6))
 
 request("[race] my car is too slow, raise its top speed to 20", function()
   wait(3.5)

@@ -3,7 +3,7 @@
 request(
   "Dungeon crawl. An orc has the key and drops it when killed. The key opens a locked door, and behind the door is a "
     .. "golden idol - take it to win. Spike traps hurt you.",
-  { hard = true, things = "orc door idol spikes", later = "key", place = "dungeon" },
+  { hard = true, things = "orc door idol spikes key", place = "dungeon" },
   wins(count("key", 0), stays_shut "door", slay "orc", get "key", opens "door", get "idol"),
   fails(get "idol"), harms "spikes"
 )
@@ -12,7 +12,7 @@ request(
   "Collect 6 crystals and get back to the spaceship within 60 seconds. Two aliens chase you, and if one touches you "
     .. "it's over.",
   { hard = true, things = "crystal rocket alien" },
-  wins(count("alien", 2), get("crystal", 6), arrive "rocket"), fails(get("crystal", 5), arrive "rocket"),
+  wins(count("alien", 2), get("crystal", 6), visit "rocket"), fails(get("crystal", 5), visit "rocket"),
   lasts(60, "lose"), chases "alien", kills "alien"
 )
 
@@ -42,7 +42,7 @@ request(
 
 request(
   "Level 1 is a forest: collect 3 pears to make the portal work. Level 2 has a troll who takes 5 hits. Beat him to win.",
-  { hard = true, things = "pear", later = "portal troll", place = "forest" },
+  { hard = true, things = "pear portal troll", place = "forest" },
   wins(get("pear", 3), visit "portal", next_level, slay("troll", 1, 5)),
   fails(get("pear", 2), visit "portal", slay "troll")
 )
@@ -92,13 +92,13 @@ request(
   "Treasure hunt on a tropical island. Get 5 gold ingots, don't touch the crabs (instant loss), and go to the rowboat "
     .. "once you have all five. You've got a minute and a half.",
   { hard = true, things = "ingot crab boat", place = "island" },
-  wins(get("ingot", 5), arrive "boat"), fails(get("ingot", 4), arrive "boat"), kills "crab", lasts(90, "lose")
+  wins(get("ingot", 5), visit "boat"), fails(get("ingot", 4), visit "boat"), kills "crab", lasts(90, "lose")
 )
 
 request(
   "Heist in two levels. Level one is a street, where you need to find the keycard before the door lets you in. Level "
     .. "two is the vault: steal 3 diamonds to win. Touch a security robot in there and you lose.",
-  { hard = true, things = "keycard door", later = "diamond robot", place = "street" },
+  { hard = true, things = "keycard door diamond robot", place = "street" },
   wins(get "keycard", pass "door", next_level, get("diamond", 3)), fails(pass "door", get("diamond", 3)),
   all_of(get "keycard", pass "door", kills "robot")
 )
@@ -115,7 +115,7 @@ request(
 request(
   "Dans un cimetière, tue les 4 squelettes. Ensuite seulement, un démon apparaît : il faut 7 coups pour le vaincre et "
     .. "gagner.",
-  { hard = true, language = "fr", things = "skeleton", later = "demon", place = "graveyard" },
+  { hard = true, language = "fr", things = "skeleton demon", place = "graveyard" },
   wins(count("skeleton", 4), slay("skeleton", 3), count("demon", 0), slay "skeleton", slay("demon", 1, 7))
 )
 
@@ -144,7 +144,7 @@ request(
 
 request(
   "第一关在沙漠里，打败两条蛇以后才能进传送门。第二关捡到三颗宝石就赢。",
-  { hard = true, language = "zh", things = "snake", later = "portal diamond", place = "desert" },
+  { hard = true, language = "zh", things = "snake portal diamond", place = "desert" },
   wins(slay("snake", 2), visit "portal", next_level, get("diamond", 3)),
   fails(slay "snake", visit "portal", get("diamond", 3))
 )
