@@ -58,8 +58,8 @@ def _score(case: Case, folder: Path, seconds: float | None = None) -> _Score:
     try:
         verdict = case.judge(rules := Rules.read(world))
     except (UserError, FileNotFoundError) as error:
-        fault = str(error) if world.exists() else "not written"
-        score = _Score(case, Verdict(fault, dict.fromkeys(case.looks, "nothing"), "nothing" if case.grounds else None))
+        cause = str(error) if world.exists() else "not written"
+        score = _Score(case, Verdict(cause, dict.fromkeys(case.looks, "nothing"), "nothing" if case.grounds else None))
     else:
         walkthroughs = filter(Path.exists, (walkthrough_of(world), world.with_suffix(".bot.keys")))
         score = _Score(case, verdict, True, any(not run_walkthrough(rules, keys, 0).fault for keys in walkthroughs))

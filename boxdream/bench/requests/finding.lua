@@ -40,7 +40,7 @@ local function naming(thing, names)
   local kind = split(thing.kind)
   local head = { kind[#kind], table.concat(kind) }
   if mentions(head, names) then return HEAD end
-  if mentions(head, table.concat(named, " ")) then return 0 end
+  if WORDS[names] and mentions(head, table.concat(named, " ")) then return 0 end
   if mentions(kind, names) then return PART end
   if type(thing.label) == "string" and mentions(split(thing.label), names) then return LABEL end
   local look = split(thing.look)

@@ -79,11 +79,10 @@ end
 --- By talk, by a number key, or by taking it from the counter.
 local function buy(seller, item)
   return function()
-    for _ = 1, 2 do
-      if not outcome() then visit(seller, item)() end
-    end
+    visit(seller, item)()
     local counter = things(seller)[1]
     if counter and not outcome() then
+      meet(counter, item) -- the first visit may have been only a greeting
       beside(counter)
       press "1; 2"
       away()
