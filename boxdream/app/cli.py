@@ -45,6 +45,7 @@ for command in (
 ):
     app.command()(command)
 bench.command()(speed_benches.speed)
+bench.command()(speed_benches.bot)
 bench.command()(serve_benches.serve)
 for measure in (footage_benches.footage, footage_benches.enclosure, footage_benches.recovery):
     bench.command()(measure)

@@ -1,19 +1,24 @@
-"""The bot's hands: one errand at a time, as the lines of an inputs file."""
+"""The bot's hands: one errand at a time. If it is killed on the way, it goes back a little and tries otherwise."""
 
 import math
-import time
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
-from boxdream.engine.cameras import FIXED_VIEWS
-from boxdream.engine.entity import Entity, StoredEntity
-from boxdream.engine.inputs import RATE, parse_step
-from boxdream.engine.world import World
+from boxdream.agents.bot.dodging import DASH, dodge, free_runs
+from boxdream.agents.bot.driving import stop
+from boxdream.agents.bot.fighting import defend, in_reach, is_spared, strike
+from boxdream.agents.bot.leaping import leap
+from boxdream.agents.bot.play import Interrupted, Play
+from boxdream.agents.bot.pushing import let_settle, push
+from boxdream.agents.bot.shapes import Point, along, bounds, dot, heading, number, place, spot
+from boxdream.agents.bot.steering import face, keys_to
+from boxdream.agents.bot.travel import dangers, followers, travel
+from boxdream.engine.entity import Entity
+from boxdream.engine.inputs import RATE
 
-REPLAN, PAUSE = RATE // 2, "wait 0.1"  # ticks between routes, and between two presses
-FUTILE = 5  # presses that cost the target no hit points
-WARY, CLOSE = 5.0, 0.2  # metres: from a threat, and from a point that has been reached
-Point = tuple[float, float]
+RETRIES, LONGEST_FIGHT, LONGEST_STAY = 8, 60 * RATE, 15 * RATE  # the first is at one spot; the others are ticks
 
 
 class Errand(NamedTuple):
@@ -22,188 +27,163 @@ class Errand(NamedTuple):
     target: int | Point | None = None
     key: str = ""
     seconds: float = 0.0
-
-
-def place(entity: Entity) -> Point:
-    return entity.position[0], entity.position[1]
-
-
-def read_hooks(world: World) -> dict[int, list[str]]:
-    return dict(world.ask("hooks").json())
+    onto: int = 0  # the entity to push the target to
+    leaping: bool = False
 
 
 class Pilot:
-    """`feared` grows with the kinds that were close by when the player was hurt."""
+    def __init__(self, play: Play) -> None:
+        self.play = play
 
-    def __init__(self, world: World, seconds: float) -> None:
-        """It stops where it stands after `seconds` of real time."""
-        self.world, self.feared, self.ticks, self._end = world, set[str](), 0, time.monotonic() + seconds
+    def run(self, errand: Errand, enough: Callable[[], bool] = lambda: False) -> bool:
+        """Returns whether it was done. `enough` cuts a wait short."""
+        play, lost_at, tries = self.play, -math.inf, 0
+        trail = play.trail = [play.mark()]
+        end, play.boldness = play.state.tick + errand.seconds * RATE, 1
+        while True:
+            feared, play.culprit = len(play.lore.feared), None
+            play.wasted.clear()
+            with suppress(Interrupted):
+                return self._go(errand) if errand.target else self._stay(errand.key, end, enough)
+            culprit = play.culprit
+            if play.state.outcome != "lose" or not culprit or (culprit.id == errand.target and not errand.key):
+                return True
+            tries, lost_at = (0, play.state.tick) if play.state.tick > lost_at + 2 * RATE else (tries + 1, lost_at)
+            if len(play.lore.feared) == feared:
+                if tries >= RETRIES or len(trail) == 1 < tries + ("speed" not in culprit.fields) * 2:
+                    return False
+                play.boldness = play.random.uniform(0.3, 1.5)
+            del trail[max(len(trail) - 1 - tries, 1) :]
+            play.rewind(trail[-1])
 
-    @property
-    def late(self) -> bool:
-        return time.monotonic() > self._end
-
-    @property
-    def player(self) -> Entity:
-        return self.world.state.entities[self.world.state.player]
-
-    def run(self, errand: Errand) -> tuple[list[str], bool]:
-        """The steps that were taken, and whether the errand was done."""
-        self._spared, self._done, steps, state = set[int](), False, [], self.world.state
-        self._survey(errand.target)
-        for step in self._go(errand) if errand.target else self._stay(errand):
-            steps.append(step)
-            for keys, count in parse_step(step):
-                for _ in range(count):
-                    self.world.step(keys)
-                    self.ticks += 1
-                    if state.player not in state.entities:
-                        return steps, False
-                    if state.outcome == "lose" or self.player.wounded == state.tick:
-                        self._blame()
-            if state.outcome or state.choices or self.late:
-                break
-        return steps, self._done
-
-    def _blame(self) -> None:
-        near = [e for e in self.others() if e.id in self._hooks and self._gap(e) < 2 + max(e.size[:2]) / 2]
-        if near:
-            self.feared.add(min(near, key=self._gap).fields["kind"])
-
-    def others(self) -> list[Entity]:
-        state = self.world.state
-        return [e for e in state.entities.values() if e.id != state.player and "carried_by" not in e.fields]
-
-    def _gap(self, entity: Entity) -> float:
-        return math.dist(place(self.player), place(entity))
-
-    def _survey(self, target: object) -> None:
-        self._hooks, self._surveyed = read_hooks(self.world), self.world.state.tick
-        others = [e for e in self.others() if e.id != target]
-        still = [e for e in others if e.velocity[:2] == (0, 0)]
-        self._avoided = [
-            e.id
-            for e in still
-            if "on_touch" in self._hooks.get(e.id, ()) or (e.fields.get("solid") and "speed" in e.fields)
-        ]
-        self._movers = [e for e in others if "on_tick" in self._hooks.get(e.id, ()) or e.velocity[:2] != (0, 0)]
-
-    def _threats(self) -> list[Entity]:
-        near = (e for e in self._movers if e.fields["kind"] in self.feared and self._gap(e) < WARY)
-        return sorted((e for e in near if e.fields.get("hp", 1) > 0), key=self._gap)
-
-    def _stay(self, errand: Errand) -> Iterator[str]:
-        state = self.world.state
-        end = state.tick + errand.seconds * RATE
-        yield from [errand.key] if errand.key else []
-        while state.tick < end:
-            if state.tick - self._surveyed > REPLAN:
-                self._survey(None)
-            yield from self._defend(None) or (self._walk(None) if self._threats() else [PAUSE])
-        self._done = True
-
-    def _go(self, errand: Errand) -> Iterator[str]:
-        state, way, stuck = self.world.state, list[Point](), 0
-        target = state.entities[errand.target] if isinstance(errand.target, int) else None
-        if isinstance(errand.target, tuple):
-            target = Entity.of(StoredEntity(0, position=(*errand.target, 0)))
-        assert target
-        planned, deadline = -REPLAN, math.inf
-        while state.tick < deadline and stuck < RATE:
-            if target.id and (target.id not in state.entities or "carried_by" in target.fields):
-                break
-            here, there = place(self.player), place(target)
-            if state.tick - planned >= REPLAN:
-                self._survey(target.id)
-                way = [(x, y) for x, y in reversed(self.world.ask("route", target.id, *there, self._avoided).json())]
-                if not way:
-                    return
-                length = sum(map(math.dist, way, [*way[1:], here]))
-                planned, deadline = state.tick, min(deadline, state.tick + 10 * RATE + length * 24)
-            while len(way) > 1 and math.dist(here, way[-1]) < CLOSE + math.hypot(*self.player.velocity[:2]) / RATE:
-                way.pop()
-            last_leg = len(way) == 1
-            in_reach = last_leg and self._gap(target) < self.player.fields.get("reach", 2) - 0.2
-            against = (
-                last_leg
-                and stuck > 2
-                and self._gap(target) < (math.hypot(*target.size[:2]) + self.player.size[1]) / 2 + 0.5
-            )
-            if errand.key and (in_reach or against):
-                yield from self._press(target, errand.key)
-                if errand.key == "e" or target.id in self._spared or not target.fields.get("hp"):
+    def _stay(self, key: str, end: float, enough: Callable[[], bool]) -> bool:
+        play, looked = self.play, self.play.state.tick
+        if key:
+            if key == "e" and play.driving:
+                stop(play)
+            play.do(key)
+        while play.state.tick < end:
+            self.bide()
+            if play.state.tick - looked > 2 * RATE:
+                looked = play.state.tick
+                play.wasted -= Counter(dict.fromkeys(play.wasted, DASH))  # a foe may have become mortal
+                if enough():
                     break
-            elif against or self._gap(target) < 0.3:
+        return True
+
+    def bide(self) -> None:
+        """Stay alive for a few ticks."""
+        play = self.play
+        threats = [] if play.driving else dangers(play)
+        if not (defend(play) or (threats and dodge(play, threats, []))):
+            play.do("wait", DASH)
+
+    def _go(self, errand: Errand) -> bool:
+        play, key = self.play, errand.key
+        if isinstance(errand.target, tuple):
+            return travel(play, spot(errand.target))
+        entities = play.state.entities
+        if not (target := entities.get(errand.target or 0)):
+            return True
+        if errand.onto:
+            return errand.onto not in entities or push(play, target, entities[errand.onto])
+        if errand.leaping:
+            if not leap(play, target):
+                return False
+            if not (key and (target := play.state.entities.get(target.id))):
+                return True
+        if key and key != "e" and "hp" in target.fields:
+            return self._fight(target, key)
+        return self._use(target, key) if key else self._visit(target)
+
+    def _fight(self, foe: Entity, key: str) -> bool:
+        play, end = self.play, self.play.state.tick + LONGEST_FIGHT
+        while play.is_there(foe) and number(foe, "hp", 0) > 0 and not is_spared(play, foe):
+            close = in_reach(play, foe, key) or travel(play, foe, lambda: in_reach(play, foe, key))
+            if not close or play.state.tick > end:
+                return False
+            if play.is_there(foe):
+                strike(play, foe, key)
+        return True
+
+    def _use(self, target: Entity, key: str) -> bool:
+        play, hook = self.play, "on_hit" if key == "f" else "on_use"
+        rivals = [e for e in play.actors if e is not target and play.has(e, hook)]
+
+        def is_nearest() -> bool:
+            return (gap := play.gap(target)) < play.reach - 0.3 and all(gap < play.gap(e) - 0.2 for e in rivals)
+
+        if not travel(play, target, is_nearest):
+            return False
+        face(play, place(target), 10)
+        before = place(target)
+        play.do(key)
+        play.do("wait", 2)
+        self._note_a_push(target, key, before)
+        return True
+
+    def _visit(self, target: Entity) -> bool:
+        play, start = self.play, place(target)
+        self._step_off(target)
+        if target.fields.get("solid") and not play.driving:
+            if not travel(play, target, lambda: bounds(play.player).gap(bounds(target)) < 1):
+                return False
+            if place(target) == start:
+                travel(play, target, lambda: place(target) != start)
+                if self._note_a_push(target, "", start):
+                    return True
+        if not travel(play, target):
+            return False
+        if not play.is_there(target):
+            play.lore.pickups.add(target.fields["kind"])
+        elif self._linger(target) and (friends := [e for e in play.actors if e.id in play.friends]):
+            beyond = along(
+                place(target), heading(place(min(friends, key=play.gap)), place(target)), max(target.size[:2]) / 2 + 2
+            )
+            travel(play, spot(beyond))  # which draws a follower in, and lets the touch begin anew
+            self._linger(target)
+            travel(play, target)
+        return True
+
+    def _step_off(self, target: Entity) -> None:
+        play = self.play
+        if play.has(target, "on_touch") and not play.driving and bounds(play.player).touches(bounds(target)):
+            ends = free_runs(play)[0][::5, -1]
+            furthest = max(ends, key=lambda end: math.dist(end, place(target)))
+            for _ in range(RATE):
+                if bounds(play.player).touches(bounds(target), 0.1):
+                    play.do(keys_to(play, tuple(furthest)))
+
+    def _linger(self, target: Entity) -> bool:
+        """While a follower catches up, or a meter fills. Returns whether there was a follower."""
+        play, led = self.play, False
+
+        def meters() -> dict[tuple[str, str], float]:
+            owners = ("", play.state.game), (target.fields["kind"], target.fields)
+            return {(kind, name): v for kind, fields in owners for name, v in fields.items() if type(v) is float}
+
+        end = play.state.tick + (0 if play.driving and "on_tick" not in play.hooks.get(target.id, ()) else LONGEST_STAY)
+        while play.state.tick < end:
+            before = meters()
+            self.bide()
+            led |= (coming := bool(followers(play, 0)))
+            if not (
+                coming or any(v > before.get(key, 0) for key, v in meters().items() if key not in play.lore.restless)
+            ):
                 break
-            elif blows := self._defend(target):
-                yield from blows
-            else:
-                yield from self._walk(there if last_leg else way[-1], target)
-                stuck = stuck + 1 if math.dist(here, place(self.player)) < 0.02 else 0
-                if stuck == RATE // 3:
-                    yield "w+d+space 0.2"
-        else:
-            return
-        awaited = any(e.fields["kind"] not in self.feared and e.velocity[:2] != (0, 0) for e in self._movers)
-        yield "wait 1.5" if awaited and not errand.key and "on_touch" not in self._hooks.get(target.id, ()) else PAUSE
-        self._done = True
+        return led
 
-    def _defend(self, target: Entity | None) -> Iterator[str] | None:
-        for threat in self._threats():
-            can_strike = "on_hit" in self._hooks.get(threat.id, ()) and threat.id not in self._spared
-            if can_strike and threat is not target and self._gap(threat) < self.player.fields.get("reach", 2):
-                return self._press(threat, "f")
-        return None
-
-    def _press(self, target: Entity, key: str) -> Iterator[str]:
-        """Until the target is hurt, if it can be."""
-        before = target.fields.get("hp")
-        for _ in range(FUTILE if before and key != "e" else 1):
-            yield from self._face(place(target))
-            yield from (key, PAUSE)
-            if target.fields.get("hp") != before and target.id in self.world.state.entities:
-                return
-        self._spared.add(target.id)
-
-    def _turn_to(self, point: Point) -> float:
-        x, y = place(self.player)
-        return (math.degrees(math.atan2(x - point[0], point[1] - y)) - self.player.yaw + 180) % 360 - 180
-
-    def _compass(self, point: Point) -> str:
-        eighth = round((self._turn_to(point) + self.player.yaw) / 45) % 8
-        return ("w", "w+a", "a", "s+a", "s", "s+d", "d", "w+d")[eighth]
-
-    def _face(self, point: Point) -> Iterator[str]:
-        turn = self._turn_to(point)
-        if self.world.state.view in FIXED_VIEWS:  # it can only face the way that it walks
-            yield from [self._compass(point)] * (abs(turn) > 30)
-        elif abs(turn) > 4:
-            yield f"turn {turn:.0f}"
-
-    def _walk(self, goal: Point | None, target: Entity | None = None) -> Iterator[str]:
-        """Towards `goal`, round whatever is feared and cannot be fought. With no goal, away from it."""
-        hittable = {id_ for id_, hooks in self._hooks.items() if "on_hit" in hooks} - self._spared
-        threats = [e for e in self._threats() if e is not target and not (goal and e.id in hittable)]
-        ahead = self._dodge(goal, threats) if threats or not goal else goal
-        if self.player.fields.get("drivable"):
-            turn = self._turn_to(ahead)
-            yield "w+a" if turn > 4 else "w+d" if turn < -4 else "w"
-        elif self.world.state.view in FIXED_VIEWS:
-            yield self._compass(ahead)
-        else:
-            yield from self._face(ahead)
-            yield "w 0.1" if threats else "w"
-
-    def _dodge(self, goal: Point | None, threats: list[Entity]) -> Point:
-        x, y = here = place(self.player)
-
-        def worth(east: float, north: float, run: float, hazardous: bool) -> float:
-            way = east, north
-            spots = [(x + way[0] * min(run, far), y + way[1] * min(run, far)) for far in (0.7, 2)]
-            danger = sum(5 / (math.dist(spot, place(e)) + 0.1) ** 2 for e in threats for spot in spots)
-            danger += 3 * (run < 0.7) + 2 * hazardous
-            onward = (way[0] * (goal[0] - x) + way[1] * (goal[1] - y)) / (math.dist(here, goal) + 0.01) if goal else 0
-            return (2 * onward if goal else run / 3) - danger - abs(self._turn_to((x + way[0], y + way[1]))) / 600
-
-        dx, dy, *_ = max(self.world.ask("runs", 16, WARY, self._avoided).json(), key=lambda run: worth(*run))
-        return x + dx, y + dy
+    def _note_a_push(self, target: Entity, key: str, before: Point) -> bool:
+        """A solid that gives way and then lies still is a crate."""
+        play = self.play
+        if not target.fields.get("solid") or place(target) == before or "hp" in target.fields:
+            return False
+        if not let_settle(play, target) or not play.is_there(target):
+            return False
+        away, moved = (
+            dot(heading(place(play.player), before), heading(before, place(target))),
+            math.dist(before, place(target)),
+        )
+        if is_crate := away > 0.5 and moved < 4.5:
+            play.lore.pushed[target.fields["kind"]] = key, round(moved * 2) / 2 if key or moved > 0.9 else 0
+        return is_crate

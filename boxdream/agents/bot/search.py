@@ -1,44 +1,37 @@
-"""The bot's head: a best-first search over errands, which keeps those that change the facts.
+"""The bot's head: a depth-first search over errands, which keeps those that make progress and takes back the rest.
 
 It reads the state, and goes back to earlier ones, as a player with saves and the inspector could. It acts only
 through the steps of an inputs file, and what it finds is played again from the start before it is believed.
 """
 
-import heapq
-import json
-import math
 from collections import Counter
 from collections.abc import Iterator
-from itertools import count, groupby
+from contextlib import suppress
+from itertools import groupby
 from typing import NamedTuple
 
-from boxdream.agents.bot.pilot import Errand, Pilot, place, read_hooks
-from boxdream.engine.inputs import RATE, Input, parse_inputs, parse_step
+from boxdream.agents.bot.agenda import LIKELY, Agenda
+from boxdream.agents.bot.errands import Option, by_leaps, options
+from boxdream.agents.bot.facts import changes, read_facts
+from boxdream.agents.bot.moments import Moment
+from boxdream.agents.bot.pilot import Errand, Pilot
+from boxdream.agents.bot.play import Interrupted, Play, Step
+from boxdream.agents.bot.travel import LOST
+from boxdream.engine.entity import Entity
+from boxdream.engine.inputs import MOVES, RATE, parse_inputs
 from boxdream.engine.rules import Rules
 from boxdream.engine.state import State
 from boxdream.engine.world import World
-from boxdream.looks import WALL
 
-MOST_TICKS, MOST_SECONDS = 30_000, 90  # of play, and of real time
-LONGEST_WAIT, OF_A_KIND, FAR = 256, 6, 40  # seconds; the nearest that are tried; metres
-TELEPORT = 8  # metres from where an errand should have ended
-Key = tuple[int, str]  # an entity and a field; entity 0 is `game`
-COUNTED = 8  # values of one field that count as progress, so that a mere tally cannot lead the search on for ever
+MOST_TICKS, MOST_SECONDS = 300_000, 300  # of work, and of real time
+PATIENCE = 5_000  # ticks of work since anything new, and as much again for each way in which it has lost
+FATAL = 3  # losses on one errand, before it stops trying that from earlier moments
 
 
 class Finding(NamedTuple):
     walkthrough: str | None  # the text of an inputs file
     ticks: int  # to the win
     account: str  # if it found none, how far it came
-
-
-class _Node(NamedTuple):
-    snapshot: bytes
-    steps: list[str]
-    depth: int
-    waited: float  # seconds, in the errand that led here
-    known: frozenset[tuple[Key, str]] = frozenset()  # every fact that has held on the way
-    progress: int = 0
 
 
 def play_through(rules: Rules, seed: int, walkthrough: str) -> State:
@@ -50,126 +43,94 @@ def play_through(rules: Rules, seed: int, walkthrough: str) -> State:
         return world.state
 
 
-def _facts(state: State) -> dict[Key, str]:
-    owners = {0: state.game | {" asked": state.question, " level": state.level}} | {
-        e.id: e.fields for e in state.entities.values() if e.fields.get("look") != WALL
-    }
-    return {(id_, name): json.dumps(value) for id_, fields in owners.items() for name, value in fields.items()}
-
-
-def _tidy(steps: list[str]) -> Iterator[str]:
-    """Join the steps that hold the same keys."""
-    for verb, group in groupby(steps, lambda step: step.split()[0]):
-        if verb in ("wait", "w", "w+a", "w+d"):
-            yield f"{verb} {round(sum(ticks for step in group for _, ticks in parse_step(step)) / RATE, 2):g}"
-        else:
-            yield from group
+def _lines(steps: list[Step]) -> Iterator[str]:
+    """Steps that only hold the same moves are joined."""
+    for text, group in groupby(steps, lambda step: step[0]):
+        runs = [ticks for _, ticks in group]
+        for ticks in [sum(runs)] if text == "wait" or set(text.split("+")) <= set(MOVES) else runs:
+            yield f"{text}\n" if ticks == 1 and text != "wait" else f"{text} {round(ticks / RATE, 2):g}\n"
 
 
 class _Search:
     def __init__(self, world: World) -> None:
-        self.world, self.pilot, self.order = world, Pilot(world, MOST_SECONDS), count()
-        self.queue: list[tuple[float, int, _Node, Errand]] = []
-        self.seen: set[int] = set()
-        self.losses, self.reached, self.missed = Counter[str](), set[str](), set[str]()
-        self.waits = Counter[float]()
-        self.root, self.first = _Node(world.snapshot(), [], 0, 0), _facts(world.state)
-        self.restless: set[str] = set()  # fields that change by themselves, and so tell nothing
+        self.play = Play(world, MOST_TICKS, MOST_SECONDS)
+        self.pilot, self.agenda = Pilot(self.play), Agenda(Moment.first(self.play))
+        self.losses, self.fatal, self.dead_ends = Counter[str](), Counter[Errand](), set[object]()
+        self.ever, self.heartened = set[object](), 0  # the progress on every line, and when the last of it was made
+        self.reached, self.missed, self.furthest = set[str](), set[str](), (0, self.play.state.hud)
 
-    def run(self) -> list[str] | None:
-        world = self.world
-        for _ in range(2 * RATE):
-            world.step(Input())
-        idle = _facts(world.state)
-        self.restless = {name for (id_, name), value in idle.items() if self.first.get((id_, name)) != value}
-        self.restless -= {"state", "hp", "kind", "carried_by"}
-        self._restore(self.root)
-        self._add(self.root, True)
-        while self.queue and self.pilot.ticks < MOST_TICKS and not self.pilot.late:
-            if steps := self._try(*heapq.heappop(self.queue)):
-                return steps
-        return None
+    def run(self) -> bool:
+        play, agenda = self.play, self.agenda
+        with suppress(Interrupted):
+            play.do("wait", 2 * RATE)
+        idle = {(change.kind, change.name) for change in changes(agenda.line[0].facts, read_facts(play))}
+        play.lore.restless = {key for key in idle if key[1] not in ("state", "hp", "kind", "carried_by")}
+        while play.state.outcome != "win" and not play.spent:
+            is_patient = play.work - self.heartened < PATIENCE * (1 + min(len(self.losses), 3))
+            if not (chosen := agenda.choose() or (is_patient and agenda.revive())):
+                break
+            self._try(*chosen)
+        return play.state.outcome == "win"
 
-    def _restore(self, node: _Node) -> None:
-        if self.world.snapshot() is not node.snapshot:
-            self.world.restart(self.world.rules, self.world.seed, node.snapshot)
+    def _try(self, moment: Moment, option: Option) -> Moment | None:
+        play, errand = self.play, option.errand
+        way = moment.situation[:3], moment.walls, errand.target, errand.leaping, errand.onto
+        if way in self.dead_ends:
+            moment.options += by_leaps(option)
+            return None
+        play.rewind(moment.mark)
+        play.friends = frozenset(e.id for e in play.actors if self._may_follow(moment, e))
+        throws, crates, pending, played = play.throws, len(play.lore.pushed), play.pending, play.played
+        done = self.pilot.run(errand, lambda: bool(moment.learn(play, errand, read_facts(play)).news))
+        if play.state.outcome == "win":
+            return None
+        if len(play.lore.pushed) > crates:  # that push was only to find out
+            play.rewind(moment.mark)
+            moment.options = list(options(play))
+            return None
+        thrower = play.culprit.id if play.throws > throws and play.culprit else None
+        waylaid = (play.state.outcome or thrower) and play.culprit and play.culprit.id != errand.target
+        if not done or waylaid:
+            moment.options += by_leaps(option)
+        if not done and (play.played == played or errand.leaping) and not play.is_over:
+            self.dead_ends.add(way)
+        outcome = None
+        if not play.is_over and play.played > played and (done or not (errand.onto or errand.leaping)):
+            zone = thrower or (errand.target if errand.leaping and not play.void else moment.situation.zone)
+            outcome = moment.after(self.pilot, errand, pending, zone)
+        self._record(moment, option, done and not waylaid, outcome)
+        return outcome
 
-    def _try(self, rank: float, _: int, node: _Node, errand: Errand) -> list[str] | None:
-        self._restore(node)
-        state, feared = self.world.state, len(self.pilot.feared)
-        target = state.entities[errand.target] if isinstance(errand.target, int) else None
-        steps, done = self.pilot.run(errand)
-        if state.outcome == "win":
-            return node.steps + steps
-        if len(self.pilot.feared) > feared:  # it knows better now
-            heapq.heappush(self.queue, (rank, next(self.order), node, errand))
-        if state.outcome:
-            self.losses[state.ending] += 1
-        elif steps and state.player in state.entities:
-            child = node._replace(
-                snapshot=self.world.snapshot(),
-                steps=node.steps + steps,
-                depth=node.depth + 1,
-                waited=errand.seconds * (not errand.key),
-            )
-            moved = bool(target and math.dist(place(target), place(self.pilot.player)) > TELEPORT)
-            self._add(child, errand.seconds > 0 and not errand.key, target.id if target and moved else 0)
-        if target:
-            (self.reached if done or state.outcome else self.missed).add(target.fields["kind"])
-        return None
-
-    def _add(self, node: _Node, anyway: bool, thrown_by: int = 0) -> None:
-        state = self.world.state
-        facts = {key: value for key, value in _facts(state).items() if key[1] not in self.restless}
-        signature = hash((frozenset(facts.items()), thrown_by))
-        if signature in self.seen and not anyway:
-            return
-        self.seen.add(signature)
-        values, fresh = Counter(key for key, _ in node.known), facts.items() - node.known
-        advanced = any(
-            values[id_, name] < COUNTED and (id_, name) != (state.player, "hp")
-            for (id_, name), value in fresh
-            if not id_ or (id_, "kind") in self.first or name == "carried_by" or value == '"dead"'  # not a mere spawn
+    def _may_follow(self, moment: Moment, other: Entity) -> bool:
+        errands = [Errand(other.id, "e"), *[Errand(other.id)] * self.play.has(other, "on_touch")]
+        return (
+            "speed" in other.fields and self.play.gap(other) < LOST and any(errand in moment.done for errand in errands)
         )
-        gone = {((id_, ""), "gone") for id_, _ in self.first if id_ and id_ not in state.entities} - node.known
-        node = node._replace(known=node.known | fresh | gone, progress=node.progress + (advanced or bool(gone)))
-        for cost, errand in self._errands(node):
-            heapq.heappush(self.queue, (node.depth - 3 * node.progress + cost, next(self.order), node, errand))
 
-    def _errands(self, node: _Node) -> Iterator[tuple[float, Errand]]:
-        """What is worth trying here, each with a cost that puts the likely ones first."""
-        state, hooks, (x, y) = self.world.state, read_hooks(self.world), place(self.pilot.player)
-        if state.choices:
-            yield from ((0.1, Errand(key=str(i + 1), seconds=0.1)) for i in range(len(state.choices)))
-            return
-        keys, tried = sorted({key for _, key in state.actions}), Counter[str]()
-        for entity in sorted(self.pilot.others(), key=lambda e: math.dist(place(e), (x, y))):
-            kind, own = entity.fields["kind"], hooks.get(entity.id, [])
-            tried[kind] += 1
-            if tried[kind] > (OF_A_KIND if own else 1) or (not own and entity.fields.get("look") == WALL):
-                continue
-            gap = min(math.dist(place(entity), (x, y)) / 100, 0.5)
-            for hook, key in (("on_touch", ""), ("on_use", "e"), ("on_hit", "f")):
-                if hook in own:
-                    yield gap + 2 * (not key and kind in self.pilot.feared), Errand(entity.id, key)
-            if "on_touch" not in own and tried[kind] == 1:  # the player's own hook, or `tick`, may notice it
-                yield gap + (0.1 if "on_touch" in hooks.get(state.player, ()) else 1.5), Errand(entity.id)
-            yield from ((gap + (1 if own else 3), Errand(entity.id, key)) for key in keys if tried[kind] == 1)
-        yield from ((0.8, Errand(key=key, seconds=0.5)) for key in keys)
-        if not node.waited:
-            yield 0.9, Errand(seconds=4)
-        elif node.waited < LONGEST_WAIT:  # once a wait has come to nothing, it is seldom worth another
-            yield -0.6 + 2 * self.waits[node.waited] * math.log2(node.waited / 2), Errand(seconds=node.waited * 2)
-            self.waits[node.waited] += 1
-        if not node.waited:
-            yield from ((2.5, Errand((x + dx, y + dy))) for dx, dy in ((0, FAR), (FAR, 0), (-FAR, 0), (0, -FAR)))
+    def _record(self, moment: Moment, option: Option, done: bool, outcome: Moment | None) -> None:
+        play, errand, lost = self.play, option.errand, self.play.state.outcome == "lose"
+        if option.kind and not errand.onto:
+            (self.reached if done else self.missed).add(option.kind)
+        if lost:
+            self.losses[play.state.ending] += 1
+            self.fatal[errand] += FATAL if play.culprit and not errand.key else 1
+        if not (moment.situation.menu or (errand.onto and not outcome) or (lost and self.fatal[errand] < FATAL)):
+            self.agenda.settle(moment, option, play.work)
+        self.agenda.note(moment, option, done, outcome)
+        if lost and option.doubt < LIKELY and errand.target and play.state.ending in play.lore.timeouts:
+            self.agenda.hurry(play.work)
+        if outcome and not self.ever.issuperset(outcome.known.news):
+            self.ever.update(outcome.known.news)
+            self.heartened, self.furthest = play.work, max(self.furthest, (outcome.depth, play.state.hud))
 
     def account(self) -> str:
         parts = [f"It got to: {', '.join(sorted(self.reached))}."] * bool(self.reached)
         if missed := self.missed - self.reached:
             parts.append(f"It found no way to: {', '.join(sorted(missed))}.")
+        if hud := " ".join(self.furthest[1].split())[:200]:
+            parts.append(f'At its furthest, the HUD read "{hud}".')
         parts += [f'It lost with "{ending[:200]}".' for ending, _ in self.losses.most_common(2)]
-        return " ".join([f"The bot found no way to win in {self.pilot.ticks // RATE} s of play.", *parts])
+        return " ".join([f"The bot found no way to win in {self.play.played // RATE} s of play.", *parts])
 
 
 def find_walkthrough(rules: Rules, seed: int = 0) -> Finding:
@@ -179,10 +140,9 @@ def find_walkthrough(rules: Rules, seed: int = 0) -> Finding:
             return Finding("wait 0\n", 0, "")
         if world.state.outcome or not world.state.player:
             return Finding(None, 0, "It is lost at the start." if world.state.outcome else "There is no player.")
-        steps = (search := _Search(world)).run()
-    if steps is None:
-        return Finding(None, 0, search.account())
-    state = play_through(rules, seed, walkthrough := "".join(f"{step}\n" for step in _tidy(steps)))
+        if not (search := _Search(world)).run():
+            return Finding(None, 0, search.account())
+    state = play_through(rules, seed, walkthrough := "".join(_lines(search.play.steps)))
     if state.outcome != "win":
         return Finding(None, 0, "The bot won, but the same steps did not win again from the start.")
     return Finding(walkthrough, state.tick, "")

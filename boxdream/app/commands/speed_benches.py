@@ -1,4 +1,4 @@
-"""bench speed."""
+"""bench speed and bench bot."""
 
 from pathlib import Path
 from typing import Annotated
@@ -44,3 +44,20 @@ def speed(
         print(f"\n{title:12}" + "".join(f"{heading:>11}" for heading in COLUMNS.values()))
         for name, row in rows.items():
             print(f"{printable(name):12}" + "".join(f"{row[column]:11.2f}" for column in COLUMNS))
+
+
+def bot(
+    world: Annotated[list[str] | None, typer.Option(help="May be repeated. By default, all that are shipped.")] = None,
+    seed: opt.Seed = 0,
+    as_json: opt.Json = False,
+) -> None:
+    """Have the bot play worlds, and time it."""
+    from boxdream.bench.bot import bench_bot
+
+    rows = bench_bot(world or (), seed)
+    if as_json:
+        return show(rows, as_json)
+    print(f"{'':12}{'won':>5}{'game s':>9}{'processor s':>13}")
+    for name, row in rows.items():
+        figures = f"{'yes' if row['won'] else 'no':>5}{row['game_seconds']:9.0f}{row['processor_seconds']:13.1f}"
+        print(printable(f"{name:12}{figures}  {row['account']}".rstrip()))

@@ -76,22 +76,13 @@ function requests.tick(...)
   return news.write()
 end
 
---- Each entity that has hooks just now, with their names.
-function requests.hooks()
-  local listed = {}
-  for _, body in ipairs(state.bodies) do
-    local names = {}
-    for _, name in ipairs { "on_tick", "on_touch", "on_use", "on_hit" } do
-      names[#names + 1] = body.fields[name] and name or nil
-    end
-    listed[#listed + 1] = names[1] and { body.id, names } or nil
-  end
-  return require("json").encode(listed)
-end
+function requests.survey() return require("survey").world() end
+
+function requests.footing(...) return require("survey").footing(...) end
+
+function requests.in_sight(...) return require("survey").in_sight(...) end
 
 function requests.route(...) return require("routes").find(...) end
-
-function requests.runs(...) return require("routes").runs(...) end
 
 function requests.lint() return require("lint")() end
 

@@ -1,5 +1,5 @@
 -- What the bot asks about the player's ways. It changes no state.
-local ground, json, maths, navgrid = require "ground", require "json", require "maths", require "navgrid"
+local ground, json, navgrid = require "ground", require "json", require "navgrid"
 local paths, search, space, state = require "paths", require "search", require "space", require "state"
 
 local routes = {}
@@ -34,11 +34,12 @@ function routes.find(id, x, y, avoided_ids)
     tolls[node] = tolls[node] or brushes(body, avoided, node.x, node.y, node.z, 0, 0) and DETOUR or 0
     return tolls[node]
   end
+  local narrow = math.min(body.half_x - body.half_y + ELBOW_ROOM, 0) -- a long vehicle goes through a gap nose first
   local points, margin, way, arrives = {}, ELBOW_ROOM, search.run(navgrid.of(body, ELBOW_ROOM), body, goal, {}, toll)
   if not arrives then
-    margin, way, arrives = 0, search.run(navgrid.of(body, 0), body, goal, {}, toll)
+    margin, way, arrives = narrow, search.run(navgrid.of(body, narrow), body, goal, {}, toll)
   end
-  local from, shape = body, navgrid.shape(body, margin / 2 - 1e-4)
+  local from, shape = body, navgrid.shape(body, math.min(margin / 2, margin) - 1e-4)
   local function is_straight(to)
     local dx, dy = to.x - from.x, to.y - from.y
     local z = ground.walk(shape, from.x, from.y, from.z, dx, dy, ground.STEP, body, target)
@@ -52,19 +53,6 @@ function routes.find(id, x, y, avoided_ids)
   end
   points[#points + 1] = arrives and { x, y } or nil
   return json.encode(points)
-end
-
---- For each of `count` yaws round the circle: how far the player can walk, up to `range`, and if it starts by a hazard.
-function routes.runs(count, range, avoided_ids)
-  local body, avoided, runs = state.body_of[state.play.player], bodies(avoided_ids), {}
-  for i = 1, count do
-    local run, sin, cos = 0, maths.sin_cos((i - 1) * 360 / count)
-    while run < range and paths.is_clear(body, -0.01, body.x - sin * (run + 0.5), body.y + cos * (run + 0.5)) do
-      run = run + 0.5
-    end
-    runs[i] = { -sin, cos, run, brushes(body, avoided, body.x - sin * 0.7, body.y + cos * 0.7, body.z, 0, 0) }
-  end
-  return json.encode(runs)
 end
 
 return routes

@@ -1,0 +1,71 @@
+"""Pushing a crate to a place, a straight leg at a time, with a key or by walking into it."""
+
+import math
+
+from boxdream.agents.bot.play import Play
+from boxdream.agents.bot.shapes import Point, along, bounds, dot, heading, place, spot
+from boxdream.agents.bot.sokoban import Lattice
+from boxdream.agents.bot.steering import face, keys_to, step_to
+from boxdream.agents.bot.travel import travel
+from boxdream.engine.entity import Entity
+from boxdream.engine.inputs import RATE
+
+MOST_LEGS, PLANNING = 14, 40  # the second is in ticks that take about as long
+FINEST = 1.0  # metres between the cells, for a crate that slides freely
+
+
+def let_settle(play: Play, crate: Entity) -> bool:
+    """Returns whether it has come to rest."""
+    for _ in range(RATE // 2):
+        before = place(crate)
+        play.do("wait", 3)
+        if place(crate) == before:
+            return True
+    return False
+
+
+def _shove(play: Play, crate: Entity, way: Point, end: Point) -> None:
+    key, step = play.lore.pushed[crate.fields["kind"]]
+    stalls = 0
+    while dot(way, along(end, place(crate), -1)) > max(step / 2, 0.1) and stalls < 4 * (1 if key else RATE // 2):
+        before, here = place(crate), place(play.player)
+        onward = way if step else heading(before, along(end, way, 1))
+        across = onward[1], -onward[0]
+        off = dot(across, along(here, before, -1))
+        if abs(off) > 1 or not play.is_there(crate):
+            return
+        if key and play.gap(crate) < play.reach - 0.1:
+            face(play, before)
+            play.do(key)
+            let_settle(play, crate)
+            stalls += place(crate) == before
+        elif not key and stalls % (RATE // 2) == RATE // 2 - 1:  # a touch counts only as it begins
+            play.do(keys_to(play, along(here, way, -1)), 3)
+            stalls += 1
+        else:
+            step_to(play, along(along(here, onward, 0.6), across, -off), 5)
+            stuck = math.dist(here, place(play.player)) < 0.02
+            stalls = (
+                0
+                if place(crate) != before
+                else stalls + (stuck or bounds(crate).gap(bounds(play.player)) < 0.1 > len(key))
+            )
+
+
+def push(play: Play, crate: Entity, goal: Entity) -> bool:
+    """Returns whether the crate has come to lie on the goal."""
+    step = play.lore.pushed[crate.fields["kind"]][1]
+    for _ in range(MOST_LEGS):
+        lattice, before = Lattice(play, crate, place(goal), step or FINEST), place(crate)
+        play.work += PLANNING
+        if not (play.is_there(crate) and play.is_there(goal)) or not (leg := lattice.first_leg()):
+            break
+        way, end = leg
+        stance = max(bounds(crate)[2:4]) + play.player.size[0] / 2 + 0.6
+        if not travel(play, spot(along(before, way, -min(stance, lattice.stance * (step or FINEST))))):
+            return False
+        _shove(play, crate, way, lattice.point(end))
+        let_settle(play, crate)
+        if place(crate) == before:
+            break
+    return not play.is_there(crate) or bounds(crate).touches(bounds(goal))
