@@ -8,6 +8,7 @@ from boxdream.agents.bot.errands import Option
 from boxdream.agents.bot.moments import Moment
 
 TWINS = 2  # of errands that look alike, those that may come to nothing before the rest are put off
+DOOMED = 4  # losses from one moment
 LIKELY = 50  # the most doubt in an errand that is worth trying in another order
 DAWDLE, RESTARTS = 120, 4  # metres on for a kind that has used up a time limit; and how many kinds may have
 NEW, EXIT, AGAIN = 15, 100, 120  # metres: off for an untried kind, or one that led to a level; on for a prompt repeat
@@ -18,12 +19,12 @@ class Agenda:
         self.line, self._put_off = [first], list[tuple[Moment, Option]]()
         self._failures, self._revived = defaultdict[object, float](float), Counter[object]()
         self._tried: dict[object, int] = {}  # when
-        self._kinds, self._exits, self._dawdles = set[str](), set[str](), set[str]()
+        self._kinds, self._exits, self._dawdles = set[tuple[str, str]](), set[str](), set[str]()
         self._first = replace(first, options=list(first.options), met=set(first.met), in_vain={})
 
     def _cost(self, moment: Moment, option: Option) -> float:
         failures = self._failures[option.sort]
-        lure = NEW * (option.kind not in self._kinds) + EXIT * (option.kind in self._exits and not failures)
+        lure = NEW * ((option.kind, option.errand.key) not in self._kinds) + EXIT * (option.kind in self._exits and not failures)
         lure -= DAWDLE * (option.kind in self._dawdles)
         again = AGAIN / (moment.depth - moment.done[option.errand] + 1) if option.errand in moment.done else 0
         return float((12 + option.doubt) * (1 + failures) ** 1.5 + option.way + again - lure)
@@ -33,10 +34,11 @@ class Agenda:
         while self.line:
             moment = self.line[-1]
             moment.options.sort(key=lambda option: -self._cost(moment, option))
+            is_doomed = moment.losses >= DOOMED and len(self.line) > 1 and not moment.situation.menu
             while moment.options:
                 option = moment.options.pop()
                 is_fresh = self._tried.get((moment.situation, option.errand), -1) < moment.born
-                if is_fresh and moment.in_vain.get(option.sort, 0) < TWINS:
+                if is_fresh and not is_doomed and moment.in_vain.get(option.sort, 0) < TWINS:
                     return moment, option
                 self._put_off += [(moment, option)] * (option.doubt < LIKELY and not option.errand.seconds)
             self.line.pop()
@@ -68,7 +70,7 @@ class Agenda:
 
     def note(self, moment: Moment, option: Option, done: bool, outcome: Moment | None) -> None:
         """Not getting there tells less about its twins than getting there for nothing does."""
-        self._kinds.add(option.kind)
+        self._kinds.add((option.kind, option.errand.key))
         if not outcome:
             self._failures[option.sort] += 1 if done else 0.5
             moment.in_vain[option.sort] = moment.in_vain.get(option.sort, 0) + (

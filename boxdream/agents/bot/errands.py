@@ -46,9 +46,10 @@ def _traits(entity: Entity) -> str:
 
 def _way(play: Play, entity: Entity, told: str) -> float:
     names = (name for name in map(entity.fields.get, ("kind", "label")) if isinstance(name, str) and len(name) > 1)
-    bend = abs(turn_to(play, place(entity))) / 3 * play.driving
+    if play.driving:
+        return play.gap(entity) / 2 + max(abs(turn_to(play, place(entity))) - 60, 0) / 2
     return (
-        min(play.gap(entity), FAR + play.gap(entity) / 20) + bend - NAMED * any(name.lower() in told for name in names)
+        min(play.gap(entity), FAR + play.gap(entity) / 20) - NAMED * any(name.lower() in told for name in names)
     )
 
 
@@ -60,9 +61,9 @@ def _with(play: Play, entity: Entity, keys: list[str], peers: int, nearest: bool
     if "on_touch" in hooks:
         yield Errand(id_), 150 * (kind in play.lore.feared)
     elif nearest or peers <= 4:  # the player's own hook, or `tick`, may notice it
-        sought = play.has(play.player, "on_touch") or play.driving or play.friends
+        sought = play.has(play.player, "on_touch") or play.friends
         doubt = (
-            25 + 35 * ("speed" in entity.fields) if "on_tick" in hooks else 40 + 4 * min(peers, 20) + 40 * (not sought)
+            25 + 55 * ("speed" in entity.fields) if "on_tick" in hooks else 40 + 4 * min(peers, 20) + 40 * (not sought)
         )
         yield Errand(id_), doubt + 150 * (kind in play.lore.feared)
     if not play.driving:
@@ -71,7 +72,7 @@ def _with(play: Play, entity: Entity, keys: list[str], peers: int, nearest: bool
         for key in keys if nearest or alive else ():
             if not (key == "f" and "on_hit" in hooks):
                 doubt = 15 if "on_use" in hooks else 50 if hooks else 90 + 4 * min(peers, 20)
-                yield Errand(id_, key), 10 * (key != play.lore.weapon) if alive else doubt
+                yield Errand(id_, key), 10 * (key != play.lore.weapon and not play.is_feared(entity)) if alive else doubt
 
 
 def _pushes(play: Play) -> Iterator[Option]:
@@ -152,7 +153,7 @@ def options(play: Play) -> Iterator[Option]:
     yield from _pushes(play)
     yield from _waits(play)
     yield from (Option(Errand(key=key, seconds=0.5), 30) for key in sorted({key for _, key in state.actions}))
-    if play.driving:
+    if play.driving and play.player.fields.get("inventory"):
         yield Option(Errand(key="e", seconds=0.1), 60)
     if play.timed or play.has(play.player, "on_tick"):
         ways = (0, 1), (1, 0), (-1, 0), (0, -1)

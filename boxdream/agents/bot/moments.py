@@ -36,6 +36,7 @@ class Moment:
     walls: int  # a hash of all that blocks a way
     tick: int = 0
     depth: int = 0
+    losses: int = 0  # from here, that the errand itself did not bring on
     kind: str = ""  # of the target of the errand that led here
     in_vain: dict[object, float] = field(default_factory=dict)  # tries from here, by sort
 

@@ -95,7 +95,7 @@ class _Search:
         if not done and (play.played == played or errand.leaping) and not play.is_over:
             self.dead_ends.add(way)
         outcome = None
-        if not play.is_over and play.played > played and (done or not (errand.onto or errand.leaping)):
+        if not play.is_over and play.played > played and done:
             zone = thrower or (errand.target if errand.leaping and not play.void else moment.situation.zone)
             outcome = moment.after(self.pilot, errand, pending, zone)
         self._record(moment, option, done and not waylaid, outcome)
@@ -116,6 +116,8 @@ class _Search:
             self.fatal[errand] += FATAL if play.culprit and not errand.key else 1
         if not (moment.situation.menu or (errand.onto and not outcome) or (lost and self.fatal[errand] < FATAL)):
             self.agenda.settle(moment, option, play.work)
+        if lost and not (play.culprit and play.culprit.id == errand.target and not errand.key):
+            moment.losses += 1
         self.agenda.note(moment, option, done, outcome)
         if lost and option.doubt < LIKELY and errand.target and play.state.ending in play.lore.timeouts:
             self.agenda.hurry(play.work)

@@ -5,6 +5,7 @@ local paths, search, space, state = require "paths", require "search", require "
 local routes = {}
 
 local DETOUR, ELBOW_ROOM, BERTH = 6, 0.2, 0.5 -- metres: for a node by what is avoided; kept from walls; and from that
+local SWING, SQUEEZE = 0.6, 1.5 -- metres: that a vehicle would keep from walls; for a node where it cannot
 
 local function bodies(ids)
   local found = {}
@@ -30,16 +31,20 @@ end
 function routes.find(id, x, y, avoided_ids)
   local body, target, avoided = state.body_of[state.play.player], state.by_id[id], bodies(avoided_ids)
   local goal, tolls = paths.goal(x, y, target and target.z, target), {}
+  local roomy = body.drives and navgrid.shape(body, SWING)
   local function toll(node)
-    tolls[node] = tolls[node] or brushes(body, avoided, node.x, node.y, node.z, 0, 0) and DETOUR or 0
+    if not tolls[node] then
+      local tight = roomy and not ground.walk(roomy, node.x, node.y, node.z, 0, 0, ground.STEP, body, target)
+      tolls[node] = (brushes(body, avoided, node.x, node.y, node.z, 0, 0) and DETOUR or 0) + (tight and SQUEEZE or 0)
+    end
     return tolls[node]
   end
-  local narrow = math.min(body.half_x - body.half_y + ELBOW_ROOM, 0) -- a long vehicle goes through a gap nose first
-  local points, margin, way, arrives = {}, ELBOW_ROOM, search.run(navgrid.of(body, ELBOW_ROOM), body, goal, {}, toll)
-  if not arrives then
-    margin, way, arrives = narrow, search.run(navgrid.of(body, narrow), body, goal, {}, toll)
+  local margin = ELBOW_ROOM + (roomy and math.min(body.half_x - body.half_y, 0) or 0) -- a vehicle goes nose first
+  local points, way, arrives = {}, search.run(navgrid.of(body, margin), body, goal, {}, toll)
+  if not (arrives or roomy) then
+    margin, way, arrives = 0, search.run(navgrid.of(body, 0), body, goal, {}, toll)
   end
-  local from, shape = body, navgrid.shape(body, math.min(margin / 2, margin) - 1e-4)
+  local from, shape = body, roomy or navgrid.shape(body, margin / 2 - 1e-4)
   local function is_straight(to)
     local dx, dy = to.x - from.x, to.y - from.y
     local z = ground.walk(shape, from.x, from.y, from.z, dx, dy, ground.STEP, body, target)
