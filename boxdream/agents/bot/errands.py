@@ -3,19 +3,20 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from boxdream.agents.bot.footholds import Legs
 from boxdream.agents.bot.pilot import Errand
 from boxdream.agents.bot.play import Play
-from boxdream.agents.bot.shapes import STEP, along, bounds, place
+from boxdream.agents.bot.pushing import lies_on
+from boxdream.agents.bot.shapes import STEP, along, bounds, number, place
 from boxdream.agents.bot.steering import turn_to
 from boxdream.engine.entity import Entity
 from boxdream.looks import WALL
 
 REST, LONG_WAIT, LONGEST_WAIT = 15, 60, 310  # seconds
-LAST_RESORT = 200  # metres
+FEARED, LAST_RESORT = 150, 200  # metres
 FAR, NAMED = 40, 20  # metres: the furthest that counts; what a mention on the screen is worth
 
 
@@ -44,53 +45,84 @@ def _traits(entity: Entity) -> str:
     return repr(sorted((name, v) for name, v in entity.fields.items() if isinstance(v, str | int)))
 
 
-def _way(play: Play, entity: Entity, told: str) -> float:
-    names = (name for name in map(entity.fields.get, ("kind", "label")) if isinstance(name, str) and len(name) > 1)
+def _is_named(play: Play, entity: Entity) -> bool:
+    told = " ".join([play.state.hud, *play.state.messages]).lower()
+    return any(isinstance(name, str) and len(name) > 2 and name.lower() in told for name in map(entity.fields.get, ("kind", "label")))
+
+
+def _way(play: Play, entity: Entity) -> float:
     if play.driving:
         return play.gap(entity) / 2 + max(abs(turn_to(play, place(entity))) - 60, 0) / 2
-    return (
-        min(play.gap(entity), FAR + play.gap(entity) / 20) - NAMED * any(name.lower() in told for name in names)
-    )
+    return min(play.gap(entity), FAR + play.gap(entity) / 20)
 
 
-def _with(play: Play, entity: Entity, keys: list[str], peers: int, nearest: bool) -> Iterator[tuple[Errand, float]]:
+def _touch(play: Play, entity: Entity, peers: int) -> float:
+    """The doubt in going up to it. Without a hook of its own, the player's, a follower's or `tick` may notice."""
+    if play.has(entity, "on_touch"):
+        return 0
+    if play.has(entity, "on_tick"):
+        return 80 if "speed" in entity.fields else 25
+    return 4 * min(peers, 20) + (20 if play.friends or play.has(play.player, "on_touch") else 80)
+
+
+def _with(play: Play, entity: Entity, peers: int, nearest: bool) -> Iterator[tuple[Errand, float]]:
     """`peers` is the number of its kind."""
-    id_, hooks, kind = entity.id, play.hooks.get(entity.id, []), entity.fields["kind"]
-    if play.driving and bounds(play.player).gap(bounds(entity)) < 2:  # it is there, or about to be
+    id_, hooks, is_feared = entity.id, play.hooks.get(entity.id, []), entity.fields["kind"] in play.lore.feared
+    is_passing = play.driving and bounds(play.player).gap(bounds(entity)) < 2
+    if ("on_touch" in hooks or nearest or peers <= 4) and not is_passing:
+        yield Errand(id_), _touch(play, entity, peers) + FEARED * is_feared
+    if play.driving:
         return
-    if "on_touch" in hooks:
-        yield Errand(id_), 150 * (kind in play.lore.feared)
-    elif nearest or peers <= 4:  # the player's own hook, or `tick`, may notice it
-        sought = play.has(play.player, "on_touch") or play.friends
-        doubt = (
-            25 + 55 * ("speed" in entity.fields) if "on_tick" in hooks else 40 + 4 * min(peers, 20) + 40 * (not sought)
-        )
-        yield Errand(id_), doubt + 150 * (kind in play.lore.feared)
-    if not play.driving:
-        yield from ((Errand(id_, key), 0) for hook, key in (("on_use", "e"), ("on_hit", "f")) if hook in hooks)
-        alive = "hp" in entity.fields and "on_hit" not in hooks and entity.fields["hp"] != 0
-        for key in keys if nearest or alive else ():
-            if not (key == "f" and "on_hit" in hooks):
-                doubt = 15 if "on_use" in hooks else 50 if hooks else 90 + 4 * min(peers, 20)
-                yield Errand(id_, key), 10 * (key != play.lore.weapon and not play.is_feared(entity)) if alive else doubt
+    yield from ((Errand(id_, key), 0) for hook, key in (("on_use", "e"), ("on_hit", "f")) if hook in hooks)
+    is_game = number(entity, "hp", 0) > 0 and "on_hit" not in hooks
+    for key in sorted({key for _, key in play.state.actions} - {"space", "f" * ("on_hit" in hooks)}):
+        if is_game:
+            yield Errand(id_, key), 0 if key == play.lore.weapon or is_feared else 10
+        elif nearest:
+            yield Errand(id_, key), 15 if "on_use" in hooks else 50 if hooks else 90 + 4 * min(peers, 20)
 
 
-def _pushes(play: Play) -> Iterator[Option]:
+def _visits(play: Play, peers: Counter[str]) -> Iterator[Option]:
+    seen, jumps = set[str](), Legs(play).once > 0 and not play.driving
+    for entity in sorted(play.others, key=play.gap):
+        kind, is_plain = entity.fields["kind"], entity.id not in play.hooks
+        if kind in play.lore.pushed or "shooter" in entity.fields or (is_plain and _is_scenery(entity)):
+            continue
+        if not (errands := list(_with(play, entity, peers[kind], kind not in seen))):
+            continue
+        seen.add(kind)
+        is_high = play.void or max(entity.position[2], play.player.position[2]) > STEP
+        may_leap = jumps and (not is_plain or (is_high and not entity.fields.get("solid")))
+        is_named, traits = _is_named(play, entity), _traits(entity) if peers[kind] > 1 else ""
+        for errand, doubt in errands:
+            is_the_aim = is_named and not (errand.key or {"on_use", "on_hit"} & {*play.hooks.get(entity.id, ())})
+            yield Option(
+                errand._replace(leaping=play.state.view == "side" and play.void),
+                doubt / 4 if is_the_aim else doubt,
+                _way(play, entity) - NAMED * is_named,
+                kind,
+                traits,
+                LAST_RESORT * (not is_high) if may_leap else None,
+            )
+
+
+def _is_scenery(entity: Entity) -> bool:
+    return entity.fields.get("look") == WALL or entity.terrain
+
+
+def _pushes(play: Play, peers: Counter[str], done: Collection[Errand]) -> Iterator[Option]:
     crates = [e for e in play.others if e.fields["kind"] in play.lore.pushed]
-    marks = [e for e in play.others if crates and not e.fields.get("solid") and "speed" not in e.fields]
-    peers = Counter(e.fields["kind"] for e in marks)
-    marks = [
-        e
-        for e in marks
-        if e.fields["kind"] not in play.lore.pickups and (e.id in play.hooks or peers[e.fields["kind"]] < 7)
-    ]
-    covered = {(crate.id, mark.id) for crate in crates for mark in marks if bounds(crate).touches(bounds(mark))}
-    for mark in (e for e in marks if e not in crates and not any(e.id == id_ for _, id_ in covered)):
+    for mark in play.others if crates else ():
+        kind, is_plain = mark.fields["kind"], mark.id not in play.hooks
+        if kind in play.lore.pickups or kind in play.lore.pushed or "speed" in mark.fields:
+            continue
+        if (is_plain and (peers[kind] > 6 or _is_scenery(mark))) or any(lies_on(crate, mark) for crate in crates):
+            continue
+        doubt = (10 * is_plain + 40 * (mark.size[2] > STEP) + 20 * bool(mark.fields.get("solid"))) / (1 + 9 * _is_named(play, mark))
         for crate in crates:
-            doubt = 30 * (mark.id not in play.hooks) + 20 * (mark.size[2] > 0.5)
-            doubt += 80 * any(crate.id == id_ for id_, _ in covered)
+            is_placed = any(errand.target == crate.id and errand.onto for errand in done)
             way = (play.gap(crate) + math.dist(place(crate), place(mark))) / 2
-            yield Option(Errand(crate.id, onto=mark.id), doubt, way, crate.fields["kind"], str(crate.id))
+            yield Option(Errand(crate.id, onto=mark.id), doubt + 120 * is_placed, way, crate.fields["kind"], str(crate.id))
 
 
 def _waits(play: Play) -> Iterator[Option]:
@@ -114,43 +146,14 @@ def _answers(play: Play) -> Iterator[Option]:
         yield Option(Errand(key=str(i + 1), seconds=0.05), 0, way, traits=f"{text} {is_payable}")
 
 
-def options(play: Play) -> Iterator[Option]:
+def options(play: Play, done: Collection[Errand]) -> Iterator[Option]:
     state, here = play.state, place(play.player)
     if state.choices:
         yield from _answers(play)
         return
-    keys, told = sorted({key for _, key in state.actions} - {"space"}), " ".join([state.hud, *state.messages]).lower()
-    peers, seen, leaping = (
-        Counter(e.fields["kind"] for e in play.others),
-        set[str](),
-        state.view == "side" and play.void,
-    )
-    jumps = Legs(play).once > 0 and not play.driving
-    for entity in sorted(play.others, key=play.gap):
-        kind, is_plain = entity.fields["kind"], entity.id not in play.hooks
-        if (
-            kind in play.lore.pushed
-            or "shooter" in entity.fields
-            or (is_plain and (entity.fields.get("look") == WALL or entity.terrain))
-        ):
-            continue
-        for errand, doubt in _with(play, entity, keys, peers[kind], kind not in seen):
-            high = play.void or max(entity.position[2], play.player.position[2]) > STEP
-            leap = (
-                LAST_RESORT * (not high)
-                if jumps and (not is_plain or (high and not entity.fields.get("solid")))
-                else None
-            )
-            yield Option(
-                errand._replace(leaping=leaping),
-                doubt,
-                _way(play, entity, told),
-                kind,
-                _traits(entity) * (peers[kind] > 1),
-                leap,
-            )
-        seen.add(kind)
-    yield from _pushes(play)
+    peers = Counter(e.fields["kind"] for e in play.others)
+    yield from _visits(play, peers)
+    yield from _pushes(play, peers, done)
     yield from _waits(play)
     yield from (Option(Errand(key=key, seconds=0.5), 30) for key in sorted({key for _, key in state.actions}))
     if play.driving and play.player.fields.get("inventory"):

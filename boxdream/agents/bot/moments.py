@@ -1,5 +1,6 @@
 """The moments between errands that the search keeps: those that are progress, and those that open a new situation."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -43,7 +44,7 @@ class Moment:
     @classmethod
     def first(cls, play: Play) -> "Moment":
         facts, situation = read_facts(play), Situation(play.state.player, play.state.level)
-        known, offered = Known.at_first(facts), list(options(play))
+        known, offered = Known.at_first(facts), list(options(play, ()))
         return cls(play.mark(), facts, known, situation, {situation}, {}, offered, 0, _walls(play))
 
     def learn(self, play: Play, errand: Errand, facts: Owners) -> Known:
@@ -59,6 +60,20 @@ class Moment:
         if errand.onto and isinstance(errand.target, int):
             known.note((errand.onto, " under"), None, self.facts[errand.target]["kind"])
         return known
+
+    def watch(self, play: Play, errand: Errand) -> Callable[[], bool]:
+        """A test of whether a wait has come to something. A count that rose by itself and has stopped is something."""
+        last = self.facts
+
+        def has_paid() -> bool:
+            nonlocal last
+            facts = read_facts(play)
+            risen = {("", c.name) for c in changes(self.facts, facts) if not c.owner and type(c.new) is int}
+            play.lore.restless -= risen - {("", change.name) for change in changes(last, facts)}
+            last = facts
+            return bool(self.learn(play, errand, facts).news)
+
+        return has_paid
 
     def after(self, pilot: Pilot, errand: Errand, pending: dict[str, int], zone: object) -> "Moment | None":
         """The present, if it is worth keeping. What the errand has added to `pending` is first let run."""
@@ -78,7 +93,7 @@ class Moment:
             return None
         met, done = set() if known.news else self.met, self.done | {errand: self.depth + 1}
         met.add(situation)
-        offered = [option for option in options(play) if not rested or (option.errand.key and option.errand in done)]
+        offered = [option for option in options(play, done) if not rested or (option.errand.key and option.errand in done)]
         return Moment(
             play.mark(),
             facts,

@@ -14,6 +14,10 @@ MOST_LEGS, PLANNING = 14, 40  # the second is in ticks that take about as long
 FINEST = 1.0  # metres between the cells, for a crate that slides freely
 
 
+def lies_on(crate: Entity, mark: Entity) -> bool:
+    return bounds(crate).touches(bounds(mark), 0.6 if mark.fields.get("solid") else 0.35)
+
+
 def let_settle(play: Play, crate: Entity) -> bool:
     """Returns whether it has come to rest."""
     for _ in range(RATE // 2):
@@ -56,7 +60,7 @@ def push(play: Play, crate: Entity, goal: Entity) -> bool:
     """Returns whether the crate has come to lie on the goal."""
     step = play.lore.pushed[crate.fields["kind"]][1]
     for _ in range(MOST_LEGS):
-        lattice, before = Lattice(play, crate, place(goal), step or FINEST), place(crate)
+        lattice, before = Lattice(play, crate, goal, step or FINEST), place(crate)
         play.work += PLANNING
         if not (play.is_there(crate) and play.is_there(goal)) or not (leg := lattice.first_leg()):
             break
@@ -66,6 +70,6 @@ def push(play: Play, crate: Entity, goal: Entity) -> bool:
             return False
         _shove(play, crate, way, lattice.point(end))
         let_settle(play, crate)
-        if place(crate) == before:
+        if place(crate) == before or (goal.fields.get("solid") and lies_on(crate, goal)):
             break
-    return not play.is_there(crate) or bounds(crate).touches(bounds(goal))
+    return not play.is_there(crate) or lies_on(crate, goal)

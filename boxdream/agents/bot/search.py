@@ -81,12 +81,12 @@ class _Search:
         play.rewind(moment.mark)
         play.friends = frozenset(e.id for e in play.actors if self._may_follow(moment, e))
         throws, crates, pending, played = play.throws, len(play.lore.pushed), play.pending, play.played
-        done = self.pilot.run(errand, lambda: bool(moment.learn(play, errand, read_facts(play)).news))
+        done = self.pilot.run(errand, moment.watch(play, errand))
         if play.state.outcome == "win":
             return None
         if len(play.lore.pushed) > crates:  # that push was only to find out
             play.rewind(moment.mark)
-            moment.options = list(options(play))
+            moment.options = list(options(play, moment.done))
             return None
         thrower = play.culprit.id if play.throws > throws and play.culprit else None
         waylaid = (play.state.outcome or thrower) and play.culprit and play.culprit.id != errand.target

@@ -18,11 +18,11 @@ Cell = tuple[int, int]
 
 
 class Lattice:
-    def __init__(self, play: Play, crate: Entity, goal: Point, step: float) -> None:
-        self._goal, self._step, self._player = goal, step, place(play.player)
+    def __init__(self, play: Play, crate: Entity, goal: Entity, step: float) -> None:
+        self._goal, self._step, self._player = place(goal), step, place(play.player)
         self._crate, self._half, self._girth = place(crate), max(bounds(crate)[2:4]), play.player.size[0] / 2
         walls = [e for e in play.walls() if e is not crate and not any(play.velocity(e))]
-        self._walls, self._shunned = table(walls), table(walls + play.hazards())
+        self._walls, self._shunned = table(e for e in walls if e is not goal), table(walls + play.hazards())
         self.stance = math.ceil((self._half + self._girth + 0.1) / step)  # cells between the crate and who pushes it
         self._fits, self._stands = cache(self._fits_at), cache(self._stands_at)
 
