@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from itertools import pairwise
 
-from boxdream.agents.bot.errands import Option
+from boxdream.agents.bot.errands import LAST_RESORT, Option
+from boxdream.agents.bot.lore import Lore
 from boxdream.agents.bot.moments import Moment
 
 TWINS = 2  # of errands that look alike, those that may come to nothing before the rest are put off
@@ -15,19 +16,23 @@ NEW, EXIT, AGAIN = 15, 100, 120  # metres: off for an untried kind, or one that 
 
 
 class Agenda:
-    def __init__(self, first: Moment) -> None:
+    def __init__(self, first: Moment, lore: Lore) -> None:
+        self._lore = lore
         self.line, self._put_off = [first], list[tuple[Moment, Option]]()
         self._failures, self._revived = defaultdict[object, float](float), Counter[object]()
+        self._last_resorts: dict[object, tuple[Moment, Option] | None] = {}  # for when every line has ended
         self._tried: dict[object, int] = {}  # when
         self._kinds, self._exits, self._dawdles = set[tuple[str, str]](), set[str](), set[str]()
         self._first = replace(first, options=list(first.options), met=set(first.met), in_vain={})
 
     def _cost(self, moment: Moment, option: Option) -> float:
-        failures = self._failures[option.sort]
+        failures = self._failures[option.sort] + self._failures[option.kind, option.errand.key] / 4
+        doubt = 12 + option.doubt + option.fear * (option.kind in self._lore.feared)
+        doubt *= 2 if self._lore.hunters and option.doubt > LIKELY and not option.errand.seconds else 1
         lure = NEW * ((option.kind, option.errand.key) not in self._kinds) + EXIT * (option.kind in self._exits and not failures)
         lure -= DAWDLE * (option.kind in self._dawdles)
         again = AGAIN / (moment.depth - moment.done[option.errand] + 1) if option.errand in moment.done else 0
-        return float((12 + option.doubt) * (1 + failures) ** 1.5 + option.way + again - lure)
+        return float(doubt * (1 + failures) ** 1.5 + option.way + again - lure)
 
     def choose(self) -> tuple[Moment, Option] | None:
         """What has been tried further along this line is put off, and so is the twin of what came to nothing."""
@@ -38,10 +43,17 @@ class Agenda:
             while moment.options:
                 option = moment.options.pop()
                 is_fresh = self._tried.get((moment.situation, option.errand), -1) < moment.born
-                if is_fresh and not is_doomed and moment.in_vain.get(option.sort, 0) < TWINS:
+                if not is_fresh or is_doomed or moment.in_vain.get(option.sort, 0) >= TWINS:
+                    self._put_off += [(moment, option)] * (option.doubt < LIKELY and not option.errand.seconds)
+                elif option.doubt < LAST_RESORT:
                     return moment, option
-                self._put_off += [(moment, option)] * (option.doubt < LIKELY and not option.errand.seconds)
+                else:
+                    self._last_resorts.setdefault((moment.situation, moment.walls, option.sort), (moment, option))
             self.line.pop()
+        untried = (key for key, chosen in self._last_resorts.items() if chosen)
+        if key := next(untried, None):
+            chosen, self._last_resorts[key] = self._last_resorts[key], None
+            return chosen
         return None
 
     def revive(self) -> tuple[Moment, Option] | None:
@@ -73,11 +85,15 @@ class Agenda:
         self._kinds.add((option.kind, option.errand.key))
         if not outcome:
             self._failures[option.sort] += 1 if done else 0.5
+            self._failures[option.kind, option.errand.key] += bool(done and option.kind)
             moment.in_vain[option.sort] = moment.in_vain.get(option.sort, 0) + (
                 1 if done or option.errand.leaping else 0.1
             )
             return
-        self._failures[option.sort] = 0
+        if outcome.known.news or outcome.situation.menu != moment.situation.menu:
+            self._failures[option.sort] = self._failures[option.kind, option.errand.key] = 0
+        else:
+            self._failures[option.sort] += 0.5
         self.line.append(outcome)
         outcome.kind = option.kind
         if outcome.situation.level != moment.situation.level:

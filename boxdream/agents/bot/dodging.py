@@ -6,7 +6,7 @@ import numpy as np
 
 from boxdream.agents.bot.play import Play
 from boxdream.agents.bot.shapes import Point, along, clearance, dot, heading, number, place, table
-from boxdream.agents.bot.steering import face, keys_to
+from boxdream.agents.bot.steering import face, keys_to, turn_to
 from boxdream.engine.cameras import FIXED_VIEWS
 from boxdream.engine.entity import Entity
 
@@ -32,13 +32,13 @@ def _danger(play: Play, runs: np.ndarray, threats: list[Entity]) -> tuple[np.nda
         chases = dot(velocity, heading(place(threat), here)) >= 0.3 * speed and "shooter" not in threat.fields
         stride = (speed or number(threat, "speed", 0) / 2) * BEAT
         radius = (max(threat.size[:2]) + play.player.size[0]) * 0.6 + (not play.has(threat, "on_touch"))
-        gaps = np.empty((len(runs), BEATS))
-        for beat in range(BEATS):
+        gaps = np.empty(runs.shape[:2])
+        for beat in range(runs.shape[1]):
             to = runs[:, beat] - at
             gap = np.hypot(to[:, 0], to[:, 1]) + 1e-6
             at = at + (to * np.minimum(stride / gap, 1)[:, None] if chases else np.array(velocity) * BEAT)
             gaps[:, beat] = gap - radius - stride * (1 if chases else 0.5)
-        danger += np.exp(-np.maximum(gaps, -1) / 0.35) @ _URGENCY
+        danger += np.exp(-np.maximum(gaps, -1) / 0.35) @ _URGENCY[: runs.shape[1]]
         room = np.minimum(room, gaps[:, -1])
     return danger, room
 
@@ -69,13 +69,9 @@ def _following(play: Play, way: list[Point]) -> np.ndarray:
     return np.stack([np.interp(covered, lengths, points[:, axis]) for axis in (0, 1)], axis=-1)
 
 
-def dodge(play: Play, threats: list[Entity], way: list[Point], haste: float = 1) -> bool:
-    """Make a dash, unless it is safe enough to follow `way`, or to stand if there is none. Returns whether it did."""
-    here, wanted = place(play.player), _following(play, way)
-    danger, room = _danger(play, wanted[None], threats)
-    if danger[0] < 0.15 * play.boldness * haste if way else room[0] > 2:
-        return False
-    runs, walls = free_runs(play)
+def best_dash(play: Play, threats: list[Entity], way: list[Point], haste: float = 1) -> Point | None:
+    """A point to run towards. None if it is best to follow `way`, or to stand if there is none."""
+    here, wanted, (runs, walls) = place(play.player), _following(play, way), free_runs(play)
     runs = np.concatenate([runs, wanted[None]])
     danger, room = _danger(play, runs, threats)
     if way:
@@ -86,10 +82,18 @@ def dodge(play: Play, threats: list[Entity], way: list[Point], haste: float = 1)
         worth = worth + [play.random.random() for _ in runs]
     worth[:-1] -= 5 * (runs[:-1, 0] == here).all(axis=1)
     best = int(np.argmax(worth - 3 * danger / play.boldness))
-    if best == len(runs) - 1:
+    return None if best == len(runs) - 1 else along(here, heading(here, tuple(runs[best, 0])), 10)
+
+
+def dodge(play: Play, threats: list[Entity], way: list[Point], haste: float = 1) -> bool:
+    """Make a dash, unless it is safe enough to follow `way`, or to stand. Returns whether it did."""
+    wanted = _following(play, way)
+    beats = 2 + int((wanted != wanted[-1]).any(axis=1).sum()) if way else BEATS  # it will not stay where the way ends
+    danger, room = _danger(play, wanted[None, :beats], threats)
+    is_safe = danger[0] < 0.15 * play.boldness * haste if way else room[0] > 2
+    if is_safe or not (ahead := best_dash(play, threats, way, haste)):
         return False
-    ahead = along(here, heading(here, tuple(runs[best, 0])), 10)
-    if play.state.view not in FIXED_VIEWS and best // 5 % 2 != round(play.player.yaw / 22.5) % 2:
+    if play.state.view not in FIXED_VIEWS and abs((turn_to(play, ahead) + 22.5) % 45 - 22.5) > 12:
         face(play, ahead)  # otherwise a sidestep serves, and loses no tick
     play.do(keys_to(play, ahead), DASH)
     return True

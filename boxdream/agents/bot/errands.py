@@ -17,6 +17,7 @@ from boxdream.looks import WALL
 
 REST, LONG_WAIT, LONGEST_WAIT = 15, 60, 310  # seconds
 FEARED, LAST_RESORT = 150, 200  # metres
+FEW = 8  # of a kind, that are each tried by itself
 FAR, NAMED = 40, 20  # metres: the furthest that counts; what a mention on the screen is worth
 
 
@@ -27,6 +28,7 @@ class Option(NamedTuple):
     kind: str = ""
     traits: str = ""  # what tells its target from others of that kind
     leap: float | None = None  # the further doubt in getting there by jumps, if the player can jump
+    fear: float = 0.0  # the further doubt, once its kind has done harm
 
     @property
     def sort(self) -> tuple[object, ...]:
@@ -68,9 +70,9 @@ def _touch(play: Play, entity: Entity, peers: int) -> float:
 def _with(play: Play, entity: Entity, peers: int, nearest: bool) -> Iterator[tuple[Errand, float]]:
     """`peers` is the number of its kind."""
     id_, hooks, is_feared = entity.id, play.hooks.get(entity.id, []), entity.fields["kind"] in play.lore.feared
-    is_passing = play.driving and bounds(play.player).gap(bounds(entity)) < 2
+    is_passing = play.driving and bounds(play.player).touches(bounds(entity))
     if ("on_touch" in hooks or nearest or peers <= 4) and not is_passing:
-        yield Errand(id_), _touch(play, entity, peers) + FEARED * is_feared
+        yield Errand(id_), _touch(play, entity, peers)
     if play.driving:
         return
     yield from ((Errand(id_, key), 0) for hook, key in (("on_use", "e"), ("on_hit", "f")) if hook in hooks)
@@ -93,7 +95,7 @@ def _visits(play: Play, peers: Counter[str]) -> Iterator[Option]:
         seen.add(kind)
         is_high = play.void or max(entity.position[2], play.player.position[2]) > STEP
         may_leap = jumps and (not is_plain or (is_high and not entity.fields.get("solid")))
-        is_named, traits = _is_named(play, entity), _traits(entity) if peers[kind] > 1 else ""
+        is_named, traits = _is_named(play, entity), _traits(entity) if peers[kind] > FEW else str(entity.id)
         for errand, doubt in errands:
             is_the_aim = is_named and not (errand.key or {"on_use", "on_hit"} & {*play.hooks.get(entity.id, ())})
             yield Option(
@@ -101,8 +103,9 @@ def _visits(play: Play, peers: Counter[str]) -> Iterator[Option]:
                 doubt / 4 if is_the_aim else doubt,
                 _way(play, entity) - NAMED * is_named,
                 kind,
-                traits,
+                f"{traits} {play.driving}",
                 LAST_RESORT * (not is_high) if may_leap else None,
+                0 if errand.key else FEARED / (1 + 3 * is_named),
             )
 
 
@@ -118,7 +121,7 @@ def _pushes(play: Play, peers: Counter[str], done: Collection[Errand]) -> Iterat
             continue
         if (is_plain and (peers[kind] > 6 or _is_scenery(mark))) or any(lies_on(crate, mark) for crate in crates):
             continue
-        doubt = (10 * is_plain + 40 * (mark.size[2] > STEP) + 20 * bool(mark.fields.get("solid"))) / (1 + 9 * _is_named(play, mark))
+        doubt = 0 if _is_named(play, mark) else 10 * is_plain + (mark.size[2] > STEP) * (10 + 30 * peers[kind])
         for crate in crates:
             is_placed = any(errand.target == crate.id and errand.onto for errand in done)
             way = (play.gap(crate) + math.dist(place(crate), place(mark))) / 2
@@ -128,10 +131,9 @@ def _pushes(play: Play, peers: Counter[str], done: Collection[Errand]) -> Iterat
 def _waits(play: Play) -> Iterator[Option]:
     alive = any("on_tick" in hooks for hooks in play.hooks.values())
     if play.timed or alive:
-        hunted = bool(play.threats(math.inf))
         yield Option(Errand(seconds=3), 45)
-        yield Option(Errand(seconds=REST), 70 if hunted else 130)
-        yield Option(Errand(seconds=LONGEST_WAIT if play.timed else LONG_WAIT), 80 if hunted else 300)
+        yield Option(Errand(seconds=REST), 130)
+        yield Option(Errand(seconds=LONGEST_WAIT if play.timed else LONG_WAIT), 150)
 
 
 def _answers(play: Play) -> Iterator[Option]:
@@ -157,7 +159,7 @@ def options(play: Play, done: Collection[Errand]) -> Iterator[Option]:
     yield from _waits(play)
     yield from (Option(Errand(key=key, seconds=0.5), 30) for key in sorted({key for _, key in state.actions}))
     if play.driving and play.player.fields.get("inventory"):
-        yield Option(Errand(key="e", seconds=0.1), 60)
+        yield Option(Errand(key="e", seconds=0.1), 110)
     if play.timed or play.has(play.player, "on_tick"):
         ways = (0, 1), (1, 0), (-1, 0), (0, -1)
         yield from (Option(Errand(along(here, way, FAR)), LAST_RESORT, traits=str(way)) for way in ways)

@@ -74,7 +74,10 @@ class Known:
             self.note((kind, name), None, new)
         elif name in ("kind", "carried_by") or (name == "hp" and not is_player):
             lessened = name != "hp" or (new or 0) < (old or 0)
-            if lessened and (new or name != "carried_by") and not is_player:
+            if name == "carried_by":  # only the first time
+                lessened = bool(new) and (owner, name) not in self.values
+                self.values[owner, name] = ()
+            if lessened and not is_player:
                 self._count(kind, "hurt" if name == "hp" and new else name)
         elif name != "hp" and not (is_restless and name != "solid"):
             self.note((owner, name), old, new)

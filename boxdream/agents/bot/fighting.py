@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from boxdream.agents.bot.dodging import best_dash
 from boxdream.agents.bot.play import Play
-from boxdream.agents.bot.shapes import along, bounds, clearance, heading, number, place, table
+from boxdream.agents.bot.shapes import along, bounds, clearance, dot, heading, number, place, table
 from boxdream.agents.bot.steering import aim, face, keys_to
 from boxdream.engine.entity import Entity
 from boxdream.engine.inputs import RATE
@@ -15,29 +16,32 @@ RANGE = 14.0  # metres, for a shot
 def in_reach(play: Play, target: Entity, key: str) -> bool:
     if key != "f" or not play.has(target, "on_hit"):
         return play.gap(target) < RANGE and play.world.ask("in_sight", target.id).json()
-    return play.gap(target) < play.reach - 0.05 or bounds(play.player).gap(bounds(target)) < 0.3
+    closing = max(dot(play.velocity(target), heading(place(target), place(play.player))), 0) / RATE
+    return play.gap(target) < play.reach - 0.05 + 5 * closing or bounds(play.player).gap(bounds(target)) < 0.3
 
 
-def _give_ground(play: Play, foe: Entity) -> None:
-    """Keep it at the tip of its own reach, which is often more than the foe's."""
-    here = place(play.player)
-    if play.is_feared(foe) and play.gap(foe) < play.reach - 0.15 and not play.void:
-        east, north = heading(place(foe), here)
-        ways = [(east, north), *play.random.sample([(-north, east), (north, -east)], 2)]
-        near = table(e for e in play.walls() + play.hazards() if e is not foe and play.gap(e) < 2 + max(e.size))
-        for way in ways:
-            if clearance(np.array(along(here, way, 0.5)), near) > play.player.size[0] / 2:
-                return play.do(keys_to(play, along(here, way, 1)), 2)
-    play.do("wait", 2)
+def _retreat(play: Play, foe: Entity) -> list[str]:
+    """The keys that keep it at the tip of the player's reach, which is often longer than its own."""
+    here, closing = place(play.player), number(foe, "speed", 0) / RATE
+    if not closing or play.gap(foe) - closing > play.reach - 0.12 or play.void:
+        return []
+    others, away = [e for e in play.threats(4) if e is not foe], heading(place(foe), here)
+    behind = np.array([along(here, away, far) for far in (0.5, 1.2, 2, 3)])
+    near = table(e for e in play.walls() + play.hazards() if e is not foe and play.gap(e) < 4 + max(e.size))
+    if others or clearance(behind, near).min() < play.player.size[0]:
+        return [keys_to(play, ahead)] if (ahead := best_dash(play, [foe, *others[:3]], [])) else []
+    return [keys_to(play, along(here, away, 1))]
 
 
 def strike(play: Play, foe: Entity, key: str) -> None:
     """Once. A weapon that has stopped working may only need another key to reload it."""
     kind, before, began = foe.fields["kind"], number(foe, "hp", 0), play.state.tick
     if key == "f" and play.has(foe, "on_hit"):
-        face(play, place(foe), 20)
-        play.do(key)
-        _give_ground(play, foe)
+        face(play, place(foe), 25)
+        play.do("+".join([*(keys := _retreat(play, foe)), key]))
+        for _ in range(2):
+            is_close = play.gap(foe) - number(foe, "speed", 0) / RATE < play.reach - 0.12
+            play.do(keys[0] if keys and is_close else "".join(_retreat(play, foe)) or "wait")
     else:
         aim(play, foe)
         play.do(key, 2)

@@ -8,8 +8,9 @@ from boxdream.agents.bot.shapes import Point
 
 @dataclass
 class Lore:
-    feared: set[str] = field(default_factory=set)  # these three are of kinds
+    feared: set[str] = field(default_factory=set)  # these four are of kinds
     pickups: set[str] = field(default_factory=set)
+    hunters: set[str] = field(default_factory=set)  # that are feared, and cannot be fought
     beaten: set[str] = field(default_factory=set)
     pushed: dict[str, tuple[str, float]] = field(default_factory=dict)  # by which key, if any, and how far
     restless: set[tuple[str, str]] = field(default_factory=set)  # fields that change by themselves; `game` is ""
@@ -27,4 +28,5 @@ class Lore:
         if math.dist(self._losses.setdefault((ending, tick), where), where) > 3:
             self.timeouts.add(ending)
             self.feared = {kind for kind, loss in self._charges if loss not in self.timeouts}
+            self.hunters &= self.feared
         return ending in self.timeouts

@@ -8,7 +8,7 @@ from boxdream.agents.bot.errands import REST, Option, options
 from boxdream.agents.bot.facts import Known, Owners, changes, read_facts
 from boxdream.agents.bot.pilot import Errand, Pilot
 from boxdream.agents.bot.play import Mark, Play
-from boxdream.agents.bot.shapes import place
+from boxdream.agents.bot.shapes import STEP, place
 from boxdream.engine.inputs import RATE
 
 SOON = 5 * RATE  # ticks within which a timer or a sequence is worth waiting for
@@ -54,10 +54,13 @@ class Moment:
             owner, hooks = change.owner, play.hooks.get(change.owner, [])
             if (change.kind, change.name) in play.lore.restless or (owner and play.state.level != self.situation.level):
                 continue
+            if errand.onto and isinstance(change.new, dict | list):  # how it slides
+                continue
             handled = owner == errand.target and bool(errand.key or errand.onto or hooks != ["on_tick"])
             is_lively = "on_tick" in hooks and not handled and owner != player and owner not in play.friends
             known.hear(change, owner == player, is_lively)
-        if errand.onto and isinstance(errand.target, int):
+        mark = play.state.entities.get(errand.onto)
+        if mark and isinstance(errand.target, int) and (mark.id in play.hooks or mark.size[2] <= STEP or known.news):
             known.note((errand.onto, " under"), None, self.facts[errand.target]["kind"])
         return known
 

@@ -185,5 +185,5 @@ class Pilot:
             math.dist(before, place(target)),
         )
         if is_crate := away > 0.5 and moved < 4.5:
-            play.lore.pushed[target.fields["kind"]] = key, round(moved * 2) / 2 if key or moved > 0.9 else 0
+            play.lore.pushed[target.fields["kind"]] = key, round(moved, 1) if key or moved > 0.5 else 0
         return is_crate

@@ -111,6 +111,8 @@ class Play:
         self.throws, self.harms = self.throws + thrown, self.harms + (not thrown)
         if self.culprit:
             self.lore.fear(self.culprit.fields["kind"], ending)
+            if "speed" in self.culprit.fields and "hp" not in self.culprit.fields and self.has(self.culprit, "on_tick"):
+                self.lore.hunters.add(self.culprit.fields["kind"])
 
     def has(self, entity: Entity, hook: str) -> bool:
         return hook in self.hooks.get(entity.id, ())

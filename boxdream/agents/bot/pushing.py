@@ -1,7 +1,5 @@
 """Pushing a crate to a place, a straight leg at a time, with a key or by walking into it."""
 
-import math
-
 from boxdream.agents.bot.play import Play
 from boxdream.agents.bot.shapes import Point, along, bounds, dot, heading, place, spot
 from boxdream.agents.bot.sokoban import Lattice
@@ -29,9 +27,10 @@ def let_settle(play: Play, crate: Entity) -> bool:
 
 
 def _shove(play: Play, crate: Entity, way: Point, end: Point) -> None:
+    """Until it is as near to `end` as its steps allow, or will not move."""
     key, step = play.lore.pushed[crate.fields["kind"]]
-    stalls = 0
-    while dot(way, along(end, place(crate), -1)) > max(step / 2, 0.1) and stalls < 4 * (1 if key else RATE // 2):
+    moved = play.state.tick
+    while dot(way, along(end, place(crate), -1)) > max(step / 2, 0.1) and play.state.tick - moved < RATE:
         before, here = place(crate), place(play.player)
         onward = way if step else heading(before, along(end, way, 1))
         across = onward[1], -onward[0]
@@ -42,18 +41,13 @@ def _shove(play: Play, crate: Entity, way: Point, end: Point) -> None:
             face(play, before)
             play.do(key)
             let_settle(play, crate)
-            stalls += place(crate) == before
-        elif not key and stalls % (RATE // 2) == RATE // 2 - 1:  # a touch counts only as it begins
-            play.do(keys_to(play, along(here, way, -1)), 3)
-            stalls += 1
         else:
             step_to(play, along(along(here, onward, 0.6), across, -off), 5)
-            stuck = math.dist(here, place(play.player)) < 0.02
-            stalls = (
-                0
-                if place(crate) != before
-                else stalls + (stuck or bounds(crate).gap(bounds(play.player)) < 0.1 > len(key))
-            )
+            if step and (place(crate) != before or bounds(crate).touches(bounds(play.player), 0.01)):
+                let_settle(play, crate)
+                if bounds(crate).touches(bounds(play.player)):  # a touch counts only as it begins
+                    play.do(keys_to(play, along(here, way, -1)), 2)
+        moved = play.state.tick if place(crate) != before else moved
 
 
 def push(play: Play, crate: Entity, goal: Entity) -> bool:

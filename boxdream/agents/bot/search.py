@@ -54,7 +54,7 @@ def _lines(steps: list[Step]) -> Iterator[str]:
 class _Search:
     def __init__(self, world: World) -> None:
         self.play = Play(world, MOST_TICKS, MOST_SECONDS)
-        self.pilot, self.agenda = Pilot(self.play), Agenda(Moment.first(self.play))
+        self.pilot, self.agenda = Pilot(self.play), Agenda(Moment.first(self.play), self.play.lore)
         self.losses, self.fatal, self.dead_ends = Counter[str](), Counter[Errand](), set[object]()
         self.ever, self.heartened = set[object](), 0  # the progress on every line, and when the last of it was made
         self.reached, self.missed, self.furthest = set[str](), set[str](), (0, self.play.state.hud)

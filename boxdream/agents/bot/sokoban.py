@@ -12,7 +12,7 @@ from boxdream.agents.bot.shapes import Point, bounds, clearance, place, table
 from boxdream.engine.entity import Entity
 
 WAYS = ((1, 0), (-1, 0), (0, 1), (0, -1))
-BEND, MOST_STATES = 4, 800  # cells that a change of side counts for; states to look at
+BEND, MOST_STATES = 4, 2000  # cells that a change of side counts for; states to look at
 ROUND, FAR = 200, 3000  # cells to look at for the player's way round the crate, and to it
 Cell = tuple[int, int]
 
@@ -79,5 +79,5 @@ class Lattice:
                 x, y = onward = crate[0] + way[0], crate[1] + way[1]
                 spent = cost + 1 + BEND * (way != last)
                 first = (way, onward) if not leg or leg == (way, crate) else leg
-                heapq.heappush(queue, (spent + abs(x) + abs(y) + BEND * bool(x and y), spent, onward, way, first))
+                heapq.heappush(queue, (spent + 2 * (abs(x) + abs(y)) + BEND * bool(x and y), spent, onward, way, first))
         return None

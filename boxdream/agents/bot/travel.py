@@ -69,12 +69,19 @@ class _Trip:
                 continue
             touching = target.id and gap < 10 and bounds(play.player).touches(bounds(target))
             self.stalls = self.stalls + (play.gap(target) > gap - 0.02) if touching else 0
+            if touching and play.driving and play.has(target, "on_touch") and self._is_through():
+                return True
             if self.stalls > (0 if play.driving else 8 if "speed" in target.fields else 2):
                 return True
             self.stuck = self.stuck + 1 if math.dist(here, place(play.player)) < 0.1 * play.speed / RATE else 0
             if self.stuck > RATE // 3:
                 self._unjam()
         return False
+
+    def _is_through(self) -> bool:
+        """A turned vehicle's bounds touch sooner than it does."""
+        half = self.play.player.size[0] / 2
+        return bounds(self.play.player)._replace(half_x=half, half_y=half).touches(bounds(self.target))
 
     def _replan(self, gap: float) -> None:
         play, tick = self.play, self.play.state.tick

@@ -5,7 +5,7 @@ local paths, search, space, state = require "paths", require "search", require "
 local routes = {}
 
 local DETOUR, ELBOW_ROOM, BERTH = 6, 0.2, 0.5 -- metres: for a node by what is avoided; kept from walls; and from that
-local SWING, SQUEEZE = 0.6, 1.5 -- metres: that a vehicle would keep from walls; for a node where it cannot
+local SWING, SQUEEZE = 1, 1.5 -- metres: that a vehicle would keep from walls; for a node where it cannot
 
 local function bodies(ids)
   local found = {}
@@ -39,20 +39,21 @@ function routes.find(id, x, y, avoided_ids)
     end
     return tolls[node]
   end
-  local margin = ELBOW_ROOM + (roomy and math.min(body.half_x - body.half_y, 0) or 0) -- a vehicle goes nose first
-  local points, way, arrives = {}, search.run(navgrid.of(body, margin), body, goal, {}, toll)
+  local mover = roomy and setmetatable({ half_y = body.half_x }, { __index = body }) or body -- a vehicle goes nose first
+  local points, margin, way, arrives = {}, ELBOW_ROOM, search.run(navgrid.of(mover, ELBOW_ROOM), mover, goal, {}, toll)
   if not (arrives or roomy) then
     margin, way, arrives = 0, search.run(navgrid.of(body, 0), body, goal, {}, toll)
   end
-  local from, shape = body, roomy or navgrid.shape(body, margin / 2 - 1e-4)
+  local from, shape = body, navgrid.shape(body, roomy and 0 or margin / 2 - 1e-4)
   local function is_straight(to)
     local dx, dy = to.x - from.x, to.y - from.y
     local z = ground.walk(shape, from.x, from.y, from.z, dx, dy, ground.STEP, body, target)
     return z and math.abs(z - (to.z or z)) <= ground.STEP and not brushes(body, avoided, from.x, from.y, from.z, dx, dy)
   end
   while arrives and way and not is_straight(goal) do
-    while way.next and is_straight(way.next) do
-      way = way.next
+    local later = way.next
+    while later and (roomy or later == way.next) do -- a vehicle takes the furthest that it can, and a walker looks less far
+      way, later = is_straight(later) and later or way, later.next
     end
     points[#points + 1], from, way = { way.x, way.y }, way, way.next
   end
