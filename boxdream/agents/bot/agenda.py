@@ -29,7 +29,9 @@ class Agenda:
         failures = self._failures[option.sort] + self._failures[option.kind, option.errand.key] / 4
         doubt = 12 + option.doubt + option.fear * (option.kind in self._lore.feared)
         doubt *= 2 if self._lore.hunters and option.doubt > LIKELY and not option.errand.seconds else 1
-        lure = NEW * ((option.kind, option.errand.key) not in self._kinds) + EXIT * (option.kind in self._exits and not failures)
+        lure = NEW * ((option.kind, option.errand.key) not in self._kinds) + EXIT * (
+            option.kind in self._exits and not failures
+        )
         lure -= DAWDLE * (option.kind in self._dawdles)
         again = AGAIN / (moment.depth - moment.done[option.errand] + 1) if option.errand in moment.done else 0
         return float(doubt * (1 + failures) ** 1.5 + option.way + again - lure)

@@ -49,7 +49,10 @@ def _traits(entity: Entity) -> str:
 
 def _is_named(play: Play, entity: Entity) -> bool:
     told = " ".join([play.state.hud, *play.state.messages]).lower()
-    return any(isinstance(name, str) and len(name) > 2 and name.lower() in told for name in map(entity.fields.get, ("kind", "label")))
+    return any(
+        isinstance(name, str) and len(name) > 2 and name.lower() in told
+        for name in map(entity.fields.get, ("kind", "label"))
+    )
 
 
 def _way(play: Play, entity: Entity) -> float:
@@ -125,7 +128,9 @@ def _pushes(play: Play, peers: Counter[str], done: Collection[Errand]) -> Iterat
         for crate in crates:
             is_placed = any(errand.target == crate.id and errand.onto for errand in done)
             way = (play.gap(crate) + math.dist(place(crate), place(mark))) / 2
-            yield Option(Errand(crate.id, onto=mark.id), doubt + 120 * is_placed, way, crate.fields["kind"], str(crate.id))
+            yield Option(
+                Errand(crate.id, onto=mark.id), doubt + 120 * is_placed, way, crate.fields["kind"], str(crate.id)
+            )
 
 
 def _waits(play: Play) -> Iterator[Option]:

@@ -25,7 +25,7 @@ class Lore:
 
     def is_a_timeout(self, ending: str, tick: int, where: Point) -> bool:
         """Once a loss has come in the same tick at two places, whatever was blamed for it is cleared."""
-        if math.dist(self._losses.setdefault((ending, tick), where), where) > 3:
+        if math.dist(self._losses.setdefault((ending, tick), where), where) > 1:
             self.timeouts.add(ending)
             self.feared = {kind for kind, loss in self._charges if loss not in self.timeouts}
             self.hunters &= self.feared

@@ -96,7 +96,9 @@ class Moment:
             return None
         met, done = set() if known.news else self.met, self.done | {errand: self.depth + 1}
         met.add(situation)
-        offered = [option for option in options(play, done) if not rested or (option.errand.key and option.errand in done)]
+        offered = [
+            option for option in options(play, done) if not rested or (option.errand.key and option.errand in done)
+        ]
         return Moment(
             play.mark(),
             facts,

@@ -6,19 +6,17 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
-from boxdream.agents.bot.dodging import DASH, dodge, free_runs
+from boxdream.agents.bot.deeds import bide, fight, use, visit
+from boxdream.agents.bot.dodging import DASH
 from boxdream.agents.bot.driving import stop
-from boxdream.agents.bot.fighting import defend, in_reach, is_spared, strike
 from boxdream.agents.bot.leaping import leap
 from boxdream.agents.bot.play import Interrupted, Play
-from boxdream.agents.bot.pushing import let_settle, push
-from boxdream.agents.bot.shapes import Point, along, bounds, dot, heading, number, place, spot
-from boxdream.agents.bot.steering import face, keys_to
-from boxdream.agents.bot.travel import dangers, followers, travel
-from boxdream.engine.entity import Entity
+from boxdream.agents.bot.pushing import push
+from boxdream.agents.bot.shapes import Point, spot
+from boxdream.agents.bot.travel import travel
 from boxdream.engine.inputs import RATE
 
-RETRIES, LONGEST_FIGHT, LONGEST_STAY = 8, 60 * RATE, 15 * RATE  # the first is at one spot; the others are ticks
+RETRIES = 8  # at one spot
 
 
 class Errand(NamedTuple):
@@ -63,20 +61,13 @@ class Pilot:
                 stop(play)
             play.do(key)
         while play.state.tick < end:
-            self.bide()
+            bide(play)
             if play.state.tick - looked > 2 * RATE:
                 looked = play.state.tick
                 play.wasted -= Counter(dict.fromkeys(play.wasted, DASH))  # a foe may have become mortal
                 if enough():
                     break
         return True
-
-    def bide(self) -> None:
-        """Stay alive for a few ticks."""
-        play = self.play
-        threats = [] if play.driving else dangers(play)
-        if not (defend(play) or (threats and dodge(play, threats, []))):
-            play.do("wait", DASH)
 
     def _go(self, errand: Errand) -> bool:
         play, key = self.play, errand.key
@@ -93,97 +84,5 @@ class Pilot:
             if not (key and (target := play.state.entities.get(target.id))):
                 return True
         if key and key != "e" and "hp" in target.fields:
-            return self._fight(target, key)
-        return self._use(target, key) if key else self._visit(target)
-
-    def _fight(self, foe: Entity, key: str) -> bool:
-        play, end = self.play, self.play.state.tick + LONGEST_FIGHT
-        while play.is_there(foe) and number(foe, "hp", 0) > 0 and not is_spared(play, foe):
-            close = in_reach(play, foe, key) or travel(play, foe, lambda: in_reach(play, foe, key))
-            if not close or play.state.tick > end:
-                return False
-            if play.is_there(foe):
-                strike(play, foe, key)
-        return True
-
-    def _use(self, target: Entity, key: str) -> bool:
-        play, hook = self.play, "on_hit" if key == "f" else "on_use"
-        rivals = [e for e in play.actors if e is not target and play.has(e, hook)]
-
-        def is_nearest() -> bool:
-            return (gap := play.gap(target)) < play.reach - 0.3 and all(gap < play.gap(e) - 0.2 for e in rivals)
-
-        if not travel(play, target, is_nearest):
-            return False
-        face(play, place(target), 10)
-        before = place(target)
-        play.do(key)
-        play.do("wait", 2)
-        self._note_a_push(target, key, before)
-        return True
-
-    def _visit(self, target: Entity) -> bool:
-        play, start = self.play, place(target)
-        self._step_off(target)
-        if target.fields.get("solid") and not play.driving:
-            if not travel(play, target, lambda: bounds(play.player).gap(bounds(target)) < 1):
-                return False
-            if place(target) == start:
-                travel(play, target, lambda: place(target) != start)
-                if self._note_a_push(target, "", start):
-                    return True
-        if not travel(play, target):
-            return False
-        if not play.is_there(target):
-            play.lore.pickups.add(target.fields["kind"])
-        elif self._linger(target) and (friends := [e for e in play.actors if e.id in play.friends]):
-            beyond = along(
-                place(target), heading(place(min(friends, key=play.gap)), place(target)), max(target.size[:2]) / 2 + 2
-            )
-            travel(play, spot(beyond))  # which draws a follower in, and lets the touch begin anew
-            self._linger(target)
-            travel(play, target)
-        return True
-
-    def _step_off(self, target: Entity) -> None:
-        play = self.play
-        if play.has(target, "on_touch") and not play.driving and bounds(play.player).touches(bounds(target)):
-            ends = free_runs(play)[0][::5, -1]
-            furthest = max(ends, key=lambda end: math.dist(end, place(target)))
-            for _ in range(RATE):
-                if bounds(play.player).touches(bounds(target), 0.1):
-                    play.do(keys_to(play, tuple(furthest)))
-
-    def _linger(self, target: Entity) -> bool:
-        """While a follower catches up, or a meter fills. Returns whether there was a follower."""
-        play, led = self.play, False
-
-        def meters() -> dict[tuple[str, str], float]:
-            owners = ("", play.state.game), (target.fields["kind"], target.fields)
-            return {(kind, name): v for kind, fields in owners for name, v in fields.items() if type(v) is float}
-
-        end = play.state.tick + (0 if play.driving and "on_tick" not in play.hooks.get(target.id, ()) else LONGEST_STAY)
-        while play.state.tick < end:
-            before = meters()
-            self.bide()
-            led |= (coming := bool(followers(play, 0)))
-            if not (
-                coming or any(v > before.get(key, 0) for key, v in meters().items() if key not in play.lore.restless)
-            ):
-                break
-        return led
-
-    def _note_a_push(self, target: Entity, key: str, before: Point) -> bool:
-        """A solid that gives way and then lies still is a crate."""
-        play = self.play
-        if not target.fields.get("solid") or place(target) == before or "hp" in target.fields:
-            return False
-        if not let_settle(play, target) or not play.is_there(target):
-            return False
-        away, moved = (
-            dot(heading(place(play.player), before), heading(before, place(target))),
-            math.dist(before, place(target)),
-        )
-        if is_crate := away > 0.5 and moved < 4.5:
-            play.lore.pushed[target.fields["kind"]] = key, round(moved, 1) if key or moved > 0.5 else 0
-        return is_crate
+            return fight(play, target, key)
+        return use(play, target, key) if key else visit(play, target)

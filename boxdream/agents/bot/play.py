@@ -61,7 +61,7 @@ class Play:
         told, self._surveyed = self.world.ask("survey").json(), (state.tick, len(state.entities))
         self.hooks: dict[int, list[str]] = dict(told["hooks"])
         self.links, self.pending, self.timed = dict(told["links"]), dict(told["pending"]), told["timed"]
-        self.gravity, self.void = told["gravity"], told["void"]
+        self.gravity, self.void, self._pace = told["gravity"], told["void"], float(told["pace"])
         self.player = state.entities.get(state.player) or self.player
         self.others = [e for e in state.entities.values() if e is not self.player and "carried_by" not in e.fields]
         self.actors = [e for e in self.others if e.id in self.hooks or "hp" in e.fields]
@@ -132,6 +132,14 @@ class Play:
     @property
     def speed(self) -> float:
         return number(self.player, "speed", 4)
+
+    @property
+    def pace(self) -> float:
+        """A vehicle's, which is negative in reverse. The news does not tell it until a tick has passed."""
+        if self._surveyed[0] == self.state.tick:
+            return self._pace
+        (east, north), yaw = self.velocity(self.player), math.radians(self.player.yaw)
+        return north * math.cos(yaw) - east * math.sin(yaw)
 
     @property
     def reach(self) -> float:

@@ -50,19 +50,26 @@ def _shove(play: Play, crate: Entity, way: Point, end: Point) -> None:
         moved = play.state.tick if place(crate) != before else moved
 
 
+def _plan(play: Play, crate: Entity, goal: Entity, step: float) -> tuple[Point, Point, float] | None:
+    """The way to push, the point to stop at, and how far behind to stand. What slides freely can hit the middle."""
+    for origin in [place(goal)] * (not step) + [place(crate)]:
+        lattice, play.work = Lattice(play, crate, goal, step or FINEST, origin), play.work + PLANNING
+        if leg := lattice.first_leg():
+            stance = min(max(bounds(crate)[2:4]) + play.player.size[0] / 2 + 0.6, lattice.stance * (step or FINEST))
+            return leg[0], lattice.point(leg[1]), stance
+    return None
+
+
 def push(play: Play, crate: Entity, goal: Entity) -> bool:
     """Returns whether the crate has come to lie on the goal."""
-    step = play.lore.pushed[crate.fields["kind"]][1]
     for _ in range(MOST_LEGS):
-        lattice, before = Lattice(play, crate, goal, step or FINEST), place(crate)
-        play.work += PLANNING
-        if not (play.is_there(crate) and play.is_there(goal)) or not (leg := lattice.first_leg()):
+        is_left = play.is_there(crate) and play.is_there(goal)
+        if not (plan := is_left and _plan(play, crate, goal, play.lore.pushed[crate.fields["kind"]][1])):
             break
-        way, end = leg
-        stance = max(bounds(crate)[2:4]) + play.player.size[0] / 2 + 0.6
-        if not travel(play, spot(along(before, way, -min(stance, lattice.stance * (step or FINEST))))):
-            return False
-        _shove(play, crate, way, lattice.point(end))
+        (way, end, stance), before = plan, place(crate)
+        if not travel(play, spot(along(before, way, -stance))):
+            break
+        _shove(play, crate, way, end)
         let_settle(play, crate)
         if place(crate) == before or (goal.fields.get("solid") and lies_on(crate, goal)):
             break

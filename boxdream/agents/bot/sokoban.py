@@ -1,4 +1,4 @@
-"""Planning the pushes that take one crate to a place while all else stays, on a lattice through that place."""
+"""Planning the pushes that take one crate to a place while all else stays, on a square lattice."""
 
 import heapq
 import math
@@ -18,19 +18,20 @@ Cell = tuple[int, int]
 
 
 class Lattice:
-    def __init__(self, play: Play, crate: Entity, goal: Entity, step: float) -> None:
-        self._goal, self._step, self._player = place(goal), step, place(play.player)
+    def __init__(self, play: Play, crate: Entity, goal: Entity, step: float, origin: Point) -> None:
+        self._origin, self._step, self._player = origin, step, place(play.player)
         self._crate, self._half, self._girth = place(crate), max(bounds(crate)[2:4]), play.player.size[0] / 2
         walls = [e for e in play.walls() if e is not crate and not any(play.velocity(e))]
         self._walls, self._shunned = table(e for e in walls if e is not goal), table(walls + play.hazards())
         self.stance = math.ceil((self._half + self._girth + 0.1) / step)  # cells between the crate and who pushes it
+        self._goal = self._cell(place(goal))
         self._fits, self._stands = cache(self._fits_at), cache(self._stands_at)
 
     def point(self, cell: tuple[float, float]) -> Point:
-        return self._goal[0] + cell[0] * self._step, self._goal[1] + cell[1] * self._step
+        return self._origin[0] + cell[0] * self._step, self._origin[1] + cell[1] * self._step
 
     def _cell(self, point: Point) -> Cell:
-        return round((point[0] - self._goal[0]) / self._step), round((point[1] - self._goal[1]) / self._step)
+        return round((point[0] - self._origin[0]) / self._step), round((point[1] - self._origin[1]) / self._step)
 
     def _fits_at(self, x: float, y: float) -> bool:
         return bool(clearance(np.array(self.point((x, y))), self._walls) > self._half - 0.02)
@@ -69,14 +70,15 @@ class Lattice:
         seen = set[tuple[Cell, Cell]]()
         while queue and len(seen) < MOST_STATES:
             _, cost, crate, last, leg = heapq.heappop(queue)
-            if crate == (0, 0):
+            if crate == self._goal:
                 return leg
             if (crate, last) in seen:
                 continue
             seen.add((crate, last))
             behind = crate[0] - last[0] * self.stance, crate[1] - last[1] * self.stance
             for way in self._sides(behind, crate, ROUND) if leg else self._sides(player, crate, FAR):
-                x, y = onward = crate[0] + way[0], crate[1] + way[1]
+                onward = crate[0] + way[0], crate[1] + way[1]
+                x, y = onward[0] - self._goal[0], onward[1] - self._goal[1]
                 spent = cost + 1 + BEND * (way != last)
                 first = (way, onward) if not leg or leg == (way, crate) else leg
                 heapq.heappush(queue, (spent + 2 * (abs(x) + abs(y)) + BEND * bool(x and y), spent, onward, way, first))

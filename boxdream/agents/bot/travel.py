@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable
 
 from boxdream.agents.bot.dodging import DASH, WARY, dodge
-from boxdream.agents.bot.driving import back_out, drive_to, pace
+from boxdream.agents.bot.driving import back_out, drive_to
 from boxdream.agents.bot.fighting import can_beat, defend
 from boxdream.agents.bot.play import Play
 from boxdream.agents.bot.shapes import Point, along, bounds, dot, heading, place
-from boxdream.agents.bot.steering import keys_to, step_to
+from boxdream.agents.bot.steering import keys_to, step_to, turn_to
 from boxdream.engine.entity import Entity
 from boxdream.engine.inputs import RATE
 
@@ -88,11 +88,15 @@ class _Trip:
         moved = math.dist(self.aim, place(self.target)) > max(1, gap / 4)
         if tick - self.planned > (RATE // 3 if moved else RATE if play.driving else 3 * RATE):
             self.way, self.planned, self.aim = route(play, self.target) or self.way, tick, place(self.target)
-        close = 1 + pace(play) / 4 if play.driving else 0.03 + 0.6 * play.speed / RATE
-        while len(self.way) > 1 and math.dist(place(play.player), self.way[0]) < close:
+        close = max(1 + abs(play.pace) / 4, 2.5) if play.driving else 0.03 + 0.6 * play.speed / RATE
+        while len(self.way) > 1 and math.dist(place(play.player), self.way[0]) < close * self._slack():
             del self.way[0]
         lead = min(gap / max(play.speed, 1) / 2, 0.5)
         self.way[-1] = along(place(self.target), play.velocity(self.target), lead)
+
+    def _slack(self) -> float:
+        """A vehicle does not turn back for a point that it has only just missed."""
+        return 1.7 if self.play.driving and abs(turn_to(self.play, self.way[0])) > 50 and not self.jams else 1
 
     def _move(self, here: Point) -> bool:
         """Returns whether it kept to the way."""

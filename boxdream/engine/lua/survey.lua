@@ -25,7 +25,7 @@ local function pending()
 end
 
 function survey.world()
-  local hooks, links = {}, {}
+  local hooks, links, player = {}, {}, state.body_of[state.play.player]
   for _, body in ipairs(state.bodies) do
     local names = {}
     for _, name in ipairs(HOOKS) do
@@ -39,6 +39,7 @@ function survey.world()
     links = links,
     pending = pending(),
     timed = rawget(state.globals, "tick") ~= nil or next(state.play.timers) ~= nil or state.play.running[1] ~= nil,
+    pace = player and player.own.pace or 0,
     gravity = state.settings.gravity,
     void = state.floor < 0,
   }
