@@ -159,12 +159,13 @@ def options(play: Play, done: Collection[Errand]) -> Iterator[Option]:
         yield from _answers(play)
         return
     peers = Counter(e.fields["kind"] for e in play.others)
-    yield from _visits(play, peers)
-    yield from _pushes(play, peers, done)
+    if play.speed:
+        yield from _visits(play, peers)
+        yield from _pushes(play, peers, done)
     yield from _waits(play)
     yield from (Option(Errand(key=key, seconds=0.5), 30) for key in sorted({key for _, key in state.actions}))
     if play.driving and play.player.fields.get("inventory"):
         yield Option(Errand(key="e", seconds=0.1), 110)
-    if play.timed or play.has(play.player, "on_tick"):
+    if play.speed and (play.timed or play.has(play.player, "on_tick")):
         ways = (0, 1), (1, 0), (-1, 0), (0, -1)
-        yield from (Option(Errand(along(here, way, FAR)), LAST_RESORT, traits=str(way)) for way in ways)
+        yield from (Option(Errand(along(here, way, FAR)), 100 if play.driving else LAST_RESORT, traits=str(way)) for way in ways)

@@ -42,12 +42,12 @@ def read_facts(play: Play) -> Owners:
 
 
 def changes(before: Owners, after: Owners) -> Iterator[Change]:
-    """An entity that comes or goes has a change in its `kind`."""
+    """An entity that comes or goes has a change in its `kind`, and one that is given also in `carried_by`."""
     for id_ in sorted(before.keys() | after.keys()):
         old, new = before.get(id_, {}), after.get(id_, {})
         if old != new and "shooter" not in (old or new):
             kind = (old or new)["kind"] if id_ else ""
-            for name in sorted((old.keys() | new.keys()) - _SHOW) if old and new else ["kind"]:
+            for name in sorted((old.keys() | new.keys()) - _SHOW) if old and new else ["kind", *["carried_by"] * bool(new)]:
                 if old.get(name) != new.get(name):
                     yield Change(id_, kind, name, old.get(name), new.get(name))
 

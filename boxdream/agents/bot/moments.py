@@ -91,6 +91,7 @@ class Moment:
             known = self.learn(play, errand, facts := read_facts(play))
         state, rested = play.state, errand.seconds == REST and not known.news
         menu = *state.choices, *[state.question] * (0 < len(state.choices) < 3)  # a long menu is a shop's
+        menu += (state.hud,) * (not play.speed and bool(state.actions))  # a dialogue of the world's own making
         situation = Situation(state.player, state.level, zone, menu, rested)
         if not known.news and situation in self.met:
             return None

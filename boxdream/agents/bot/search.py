@@ -11,7 +11,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from boxdream.agents.bot.agenda import LIKELY, Agenda
-from boxdream.agents.bot.errands import Option, by_leaps, options
+from boxdream.agents.bot.errands import REST, Option, by_leaps, options
 from boxdream.agents.bot.facts import changes, read_facts
 from boxdream.agents.bot.moments import Moment
 from boxdream.agents.bot.pilot import Errand, Pilot
@@ -74,7 +74,9 @@ class _Search:
 
     def _try(self, moment: Moment, option: Option) -> Moment | None:
         play, errand = self.play, option.errand
-        way = moment.situation[:3], moment.walls, errand.target, errand.leaping, errand.onto
+        way: object = moment.situation[:3], moment.walls, errand.target, errand.leaping, errand.onto
+        if errand.seconds > REST:  # one long wait is enough, until something new has happened
+            way = errand, self.heartened
         if way in self.dead_ends:
             moment.options += by_leaps(option)
             return None
@@ -92,7 +94,7 @@ class _Search:
         waylaid = (play.state.outcome or thrower) and play.culprit and play.culprit.id != errand.target
         if not done or waylaid:
             moment.options += by_leaps(option)
-        if not done and (play.played == played or errand.leaping) and not play.is_over:
+        if not play.is_over and (errand.seconds > REST or (not done and (play.played == played or errand.leaping))):
             self.dead_ends.add(way)
         outcome = None
         if not play.is_over and play.played > played and done:
