@@ -1,10 +1,16 @@
+import json
+import re
 from pathlib import Path
 
 import pytest
 from helpers import HERO, cli
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from in_process import fails, succeeds
+from quests import QUESTS, quest
 
 from boxdream.agents.bot import find_walkthrough, search
+from boxdream.engine.inputs import Input, parse_inputs
 from boxdream.engine.rules import Rules
 from boxdream.engine.sandbox import RuleError
 from boxdream.worlds import shipped
@@ -64,8 +70,40 @@ WINNABLE = {
     "from the side, over a kerb": world(
         'camera { view = "side" } kind "kerb" { size = {1, 40, 0.4}, solid = true }', 'k = "kerb"', "G.k.@"
     ),
-    "keep": shipped()["keep"].read_text(),
+    "over a strip of lava": world(
+        'kind "lava" { size = {2, 1, 0.1}, on_touch = function(_, who) if who.player then lose() end end }',
+        'x = "lava"',
+        *["#####", "#.G.#", "#xxx#", "#...#", "#.@.#", "#####"],
+    ),
+    "a gap, a ferry and a spring": """world { ground = false } camera { view = "side" }
+        kind "hero" { player = true, solid = true, speed = 6 }
+        kind "turf" { size = {2, 3, 1}, z = -1, solid = true } kind "cliff" { size = {2, 3, 3}, solid = true }
+        kind "ferry" { size = {3, 3, 0.4}, z = -0.4, solid = true, on_tick = function(self) self:set_velocity(3 * math.sin(time), 0, 0) end }
+        kind "spring" { size = {1, 1, 0.5}, on_touch = function(_, who) who:set_velocity(0, 0, 13) end }
+        kind "flag" { on_touch = function() win() end }
+        map { cell = 2, legend = { ["@"] = "hero", S = "spring", H = "cliff", F = "flag" }, "@..............S.H..F" }
+        map { cell = 2, legend = { ["="] = "turf", ["-"] = "ferry" }, "===.===.-....========" }""",
+    "a gun to aim up and to reload": world(
+        """local shots = 2
+        kind "bat" { hp = 5, z = 4, solid = true, on_death = function() win() end }
+        action "fire" { key = "g", allowed = function() return shots > 0 end, run = function(who)
+          shots = shots - 1 if who:raycast(30) then who:raycast(30):hurt(1) end end }
+        action "reload" { key = "r", run = function() shots = 2 end }""",
+        'b = "bat"',
+        *["b#.", ".#.", "..@"],
+    ),
+    "saving up, day by day": world(
+        """kind "bed" { solid = true, on_use = function() game.day = game.day + 1 end }
+        kind "mine" { solid = true, on_use = function(self)
+          if self.dug ~= game.day then self.dug, game.gold = game.day, game.gold + 5 end end }
+        kind "agent" { solid = true, on_use = function() ask("Well?", { "Chat", "The deed, for 70", "Leave" }, "deal") end }
+        on("deal", function(answer) if answer.choice == 2 and game.gold >= 70 then win() end end)
+        function start() game.day, game.gold = 1, 0 end""",
+        'b = "bed", m = "mine", a = "agent"',
+        *["b.m.a", "..@.."],
+    ),
 }
+QUICK = ("keep", "race", "crates")  # `boxdream bench bot` plays the rest
 
 
 @pytest.mark.parametrize("name", WINNABLE)
@@ -77,10 +115,49 @@ def test_what_the_bot_finds_wins_as_an_inputs_file(name):
     assert f"Tick {found.ticks}: win" in succeeds("run", "w.lua", "--inputs", "w.keys")
 
 
-def test_a_walled_in_goal_is_named_and_a_failing_rule_is_raised(monkeypatch):
-    monkeypatch.setattr(search, "MOST_TICKS", 1500)
-    found = find_walkthrough(Rules("w.lua", world("", "", "#####", "#@#G#", "#####")))
-    assert found.walkthrough is None and "no way to: goal" in found.account
+@pytest.mark.parametrize("name", [*QUESTS, *QUICK])
+def test_it_wins_each_sort_of_quest_and_the_quick_shipped_worlds(name):
+    rules = Rules("w.lua", quest(name)) if name in QUESTS else Rules.read(shipped()[name])
+    found = find_walkthrough(rules)
+    assert found.walkthrough, found.account
+    assert len(parse_inputs(found.walkthrough)) == found.ticks
+
+
+def test_steps_that_do_not_win_from_the_start_are_not_believed(monkeypatch):
+    monkeypatch.setattr(search, "_lines", lambda steps: ["wait 1\n"])
+    found = find_walkthrough(Rules("w.lua", world("", "", "@.G")))
+    assert found.walkthrough is None and "did not win again" in found.account
+
+
+@given(st.lists(st.tuples(st.sampled_from(["wait", "w", "s+a", "w+space", "s+f", "e", "click"]), st.integers(1, 400))))
+@settings(max_examples=40)
+def test_the_written_steps_are_the_ticks_that_were_played(steps):
+    played = []
+    for text, ticks in steps:
+        first, held = Input.chord("" if text == "wait" else text)
+        played += [first] + [held] * (ticks - 1)
+    assert list(parse_inputs("".join(search._lines(steps)))) == played
+
+
+def test_with_nothing_left_to_try_it_stops_and_says_how_far_it_came():
+    rules = """kind "coin" { on_touch = function(self) game.coins = 1 self:remove() end }
+        kind "trap" { on_touch = function() lose "Snap." end }
+        function hud() return "COINS " .. (game.coins or 0) .. "/2" end"""
+    found = find_walkthrough(Rules("w.lua", world(rules, 'o = "coin", x = "trap"', "#######", "#o@x#G#", "#######")))
+    assert found.walkthrough is None
+    assert all(part in found.account for part in ("got to: coin", "no way to: goal", "COINS 1/2", 'lost with "Snap."'))
+    assert int(re.search(r"in (\d+) s of play", found.account)[1]) < 30
+
+
+def test_the_bench_tells_a_win_from_none():
+    Path("won.lua").write_text(world("", "", "@..G"))
+    Path("shut.lua").write_text(world("", "", "#####", "#@#G#", "#####"))
+    rows = json.loads(succeeds("bench", "bot", "--world", "won", "--world", "shut", "--json"))
+    assert [row["won"] for row in rows.values()] == [True, False]
+    assert rows["won"]["game_seconds"] == pytest.approx(5.4 / 4, abs=0.1)
+
+
+def test_a_failing_rule_is_raised():
     with pytest.raises(RuleError, match="oops"):
         find_walkthrough(
             Rules("w.lua", world('kind "mine" { on_use = function() error "oops" end }', 'm = "mine"', "@.m"))

@@ -26,10 +26,11 @@ class Agenda:
         self._first = replace(first, options=list(first.options), met=set(first.met), in_vain={})
 
     def _cost(self, moment: Moment, option: Option) -> float:
-        failures = self._failures[option.sort] + self._failures[option.kind, option.errand.key] / 4
+        failures = self._failures[option.sort]
+        failures += max(self._failures[option.kind, option.errand.key] - failures, 0) / 4  # those of its kin
         doubt = 12 + option.doubt + option.fear * (option.kind in self._lore.feared)
         doubt *= 2 if self._lore.hunters and option.doubt > LIKELY and not option.errand.seconds else 1
-        lure = NEW * ((option.kind, option.errand.key) not in self._kinds) + EXIT * (
+        lure = NEW * ((option.kind, option.errand.key) not in self._kinds and option.doubt < LIKELY) + EXIT * (
             option.kind in self._exits and not failures
         )
         lure -= DAWDLE * (option.kind in self._dawdles)

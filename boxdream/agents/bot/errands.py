@@ -10,7 +10,7 @@ from boxdream.agents.bot.footholds import Legs
 from boxdream.agents.bot.pilot import Errand
 from boxdream.agents.bot.play import Play
 from boxdream.agents.bot.pushing import lies_on
-from boxdream.agents.bot.shapes import STEP, along, bounds, number, place
+from boxdream.agents.bot.shapes import STEP, along, bounds, number, place, traits_of
 from boxdream.agents.bot.steering import turn_to
 from boxdream.engine.entity import Entity
 from boxdream.looks import WALL
@@ -41,10 +41,6 @@ def by_leaps(option: Option) -> list[Option]:
     if option.leap is None or option.errand.leaping:
         return []
     return [option._replace(errand=option.errand._replace(leaping=True), doubt=2 * option.doubt + option.leap)]
-
-
-def _traits(entity: Entity) -> str:
-    return repr(sorted((name, v) for name, v in entity.fields.items() if isinstance(v, str | int)))
 
 
 def _is_named(play: Play, entity: Entity) -> bool:
@@ -84,7 +80,7 @@ def _with(play: Play, entity: Entity, peers: int, nearest: bool) -> Iterator[tup
         if is_game:
             yield Errand(id_, key), 0 if key == play.lore.weapon or is_feared else 10
         elif nearest:
-            yield Errand(id_, key), 15 if "on_use" in hooks else 50 if hooks else 90 + 4 * min(peers, 20)
+            yield Errand(id_, key), 15 if "on_use" in hooks else 50 if hooks else 120 + 4 * min(peers, 20)
 
 
 def _visits(play: Play, peers: Counter[str]) -> Iterator[Option]:
@@ -98,7 +94,7 @@ def _visits(play: Play, peers: Counter[str]) -> Iterator[Option]:
         seen.add(kind)
         is_high = play.void or max(entity.position[2], play.player.position[2]) > STEP
         may_leap = jumps and (not is_plain or (is_high and not entity.fields.get("solid")))
-        is_named, traits = _is_named(play, entity), _traits(entity) if peers[kind] > FEW else str(entity.id)
+        is_named, traits = _is_named(play, entity), traits_of(entity) if peers[kind] > FEW else str(entity.id)
         for errand, doubt in errands:
             is_the_aim = is_named and not (errand.key or {"on_use", "on_hit"} & {*play.hooks.get(entity.id, ())})
             yield Option(
@@ -122,10 +118,11 @@ def _pushes(play: Play, peers: Counter[str], done: Collection[Errand]) -> Iterat
         kind, is_plain = mark.fields["kind"], mark.id not in play.hooks
         if kind in play.lore.pickups or kind in play.lore.pushed or "speed" in mark.fields:
             continue
-        if (is_plain and (peers[kind] > 6 or _is_scenery(mark))) or any(lies_on(crate, mark) for crate in crates):
+        if is_plain and (peers[kind] > 6 or _is_scenery(mark)):
             continue
         doubt = 0 if _is_named(play, mark) else 10 * is_plain + (mark.size[2] > STEP) * (10 + 30 * peers[kind])
-        for crate in crates:
+        doubt += 30 * any(lies_on(crate, mark) for crate in crates)
+        for crate in (crate for crate in crates if not lies_on(crate, mark)):
             is_placed = any(errand.target == crate.id and errand.onto for errand in done)
             way = (play.gap(crate) + math.dist(place(crate), place(mark))) / 2
             yield Option(
@@ -163,9 +160,12 @@ def options(play: Play, done: Collection[Errand]) -> Iterator[Option]:
         yield from _visits(play, peers)
         yield from _pushes(play, peers, done)
     yield from _waits(play)
-    yield from (Option(Errand(key=key, seconds=0.5), 30) for key in sorted({key for _, key in state.actions}))
+    allowed = {key for name, key in state.actions if name in (state.hints or ())}
+    yield from (Option(Errand(key=key, seconds=0.5), 30) for key in sorted(allowed))
     if play.driving and play.player.fields.get("inventory"):
         yield Option(Errand(key="e", seconds=0.1), 110)
     if play.speed and (play.timed or play.has(play.player, "on_tick")):
         ways = (0, 1), (1, 0), (-1, 0), (0, -1)
-        yield from (Option(Errand(along(here, way, FAR)), 100 if play.driving else LAST_RESORT, traits=str(way)) for way in ways)
+        yield from (
+            Option(Errand(along(here, way, FAR)), 100 if play.driving else LAST_RESORT, traits=str(way)) for way in ways
+        )

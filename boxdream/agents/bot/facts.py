@@ -47,7 +47,9 @@ def changes(before: Owners, after: Owners) -> Iterator[Change]:
         old, new = before.get(id_, {}), after.get(id_, {})
         if old != new and "shooter" not in (old or new):
             kind = (old or new)["kind"] if id_ else ""
-            for name in sorted((old.keys() | new.keys()) - _SHOW) if old and new else ["kind", *["carried_by"] * bool(new)]:
+            for name in (
+                sorted((old.keys() | new.keys()) - _SHOW) if old and new else ["kind", *["carried_by"] * bool(new)]
+            ):
                 if old.get(name) != new.get(name):
                     yield Change(id_, kind, name, old.get(name), new.get(name))
 
@@ -92,7 +94,9 @@ class Known:
             return
         numbers = [value for value in had if isinstance(value, int | float)]
         is_record = isinstance(new, int | float) and all(new > value for value in numbers)
-        if len(had) <= (SAVED if is_record else COUNTED):
+        # What has been saved up and now falls is being spent, and only what that buys is progress.
+        is_spending = isinstance(new, int | float) and bool(numbers) and new < max(numbers) > numbers[0]
+        if not is_spending and len(had) <= (SAVED if is_record else COUNTED):
             self.values[key] = *had, new
             self.news.append((key, repr(new)))
 

@@ -100,14 +100,14 @@ class Play:
     def _blame(self, body: Bounds, thrown: bool) -> None:
         """Whoever struck, else what it touched, else what lives close by."""
         tick, ending = self.state.tick, self.state.ending if self.state.outcome else None
-        if ending is not None and self.lore.is_a_timeout(ending, tick, body[:2]):
-            self.culprit = None
-            return
         near = sorted((e for e in self.actors if body.gap(bounds(e)) < 3), key=lambda e: body.gap(bounds(e)))
         touched = [e for e in near if body.touches(bounds(e), 0.7) and e.fields["kind"] not in self.lore.pickups]
         taken = [e for e in near if body.touches(bounds(e), 0.3)]
         alive = [] if thrown else [e for e in near if self.has(e, "on_tick")]
         self.culprit = next(iter([e for e in near if e.struck == tick] + touched + taken + alive), None)
+        is_explained = bool(self.culprit and (taken or self.culprit.struck == tick))
+        if ending is not None and self.lore.is_a_timeout(ending, tick, body[:2], is_explained):
+            self.culprit = None
         self.throws, self.harms = self.throws + thrown, self.harms + (not thrown)
         if self.culprit:
             self.lore.fear(self.culprit.fields["kind"], ending)

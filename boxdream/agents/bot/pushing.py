@@ -1,7 +1,7 @@
 """Pushing a crate to a place, a straight leg at a time, with a key or by walking into it."""
 
 from boxdream.agents.bot.play import Play
-from boxdream.agents.bot.shapes import Point, along, bounds, dot, heading, place, spot
+from boxdream.agents.bot.shapes import Point, along, bounds, dot, heading, place, spot, traits_of
 from boxdream.agents.bot.sokoban import Lattice
 from boxdream.agents.bot.steering import face, keys_to, step_to
 from boxdream.agents.bot.travel import travel
@@ -10,6 +10,7 @@ from boxdream.engine.inputs import RATE
 
 MOST_LEGS, PLANNING = 14, 40  # the second is in ticks that take about as long
 FINEST = 1.0  # metres between the cells, for a crate that slides freely
+NEAR = 2.5  # metres
 
 
 def lies_on(crate: Entity, mark: Entity) -> bool:
@@ -61,7 +62,12 @@ def _plan(play: Play, crate: Entity, goal: Entity, step: float) -> tuple[Point, 
 
 
 def push(play: Play, crate: Entity, goal: Entity) -> bool:
-    """Returns whether the crate has come to lie on the goal."""
+    """Returns whether the crate has come to lie on the goal, or near enough for the world to have noticed."""
+    traits = traits_of(crate)
+
+    def is_noticed() -> bool:
+        return traits_of(crate) != traits and bounds(crate).gap(bounds(goal)) < NEAR
+
     for _ in range(MOST_LEGS):
         is_left = play.is_there(crate) and play.is_there(goal)
         if not (plan := is_left and _plan(play, crate, goal, play.lore.pushed[crate.fields["kind"]][1])):
@@ -71,6 +77,6 @@ def push(play: Play, crate: Entity, goal: Entity) -> bool:
             break
         _shove(play, crate, way, end)
         let_settle(play, crate)
-        if place(crate) == before or (goal.fields.get("solid") and lies_on(crate, goal)):
+        if place(crate) == before or is_noticed() or (goal.fields.get("solid") and lies_on(crate, goal)):
             break
-    return not play.is_there(crate) or lies_on(crate, goal)
+    return not play.is_there(crate) or lies_on(crate, goal) or is_noticed()

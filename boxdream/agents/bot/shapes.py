@@ -75,3 +75,8 @@ def number(entity: Entity, name: str, default: float) -> float:
     """A field, unless the world has put something else there."""
     value = entity.fields.get(name)
     return value if isinstance(value, int | float) and not isinstance(value, bool) else default
+
+
+def traits_of(entity: Entity) -> str:
+    """Its plain fields, as something to compare."""
+    return repr(sorted((name, value) for name, value in entity.fields.items() if isinstance(value, str | int)))

@@ -87,7 +87,9 @@ class _Trip:
         play, tick = self.play, self.play.state.tick
         moved = math.dist(self.aim, place(self.target)) > max(1, gap / 4)
         if tick - self.planned > (RATE // 3 if moved else RATE if play.driving else 3 * RATE):
-            self.way, self.planned, self.aim = route(play, self.target) or self.way, tick, place(self.target)
+            way = route(play, self.target)
+            self.way, self.planned, self.aim = way or self.way, tick, place(self.target)
+            self.jams += not way
         close = max(1 + abs(play.pace) / 4, 2.5) if play.driving else 0.03 + 0.6 * play.speed / RATE
         while len(self.way) > 1 and math.dist(place(play.player), self.way[0]) < close * self._slack():
             del self.way[0]
