@@ -75,6 +75,15 @@ WINNABLE = {
         'x = "lava"',
         *["#####", "#.G.#", "#xxx#", "#...#", "#.@.#", "#####"],
     ),
+    "a follower that a bell calls from afar": world(
+        """kind "bell" { on_use = function() find("cat").called = true end } kind "hut" { size = {2, 2, 2} }
+        kind "cat" { speed = 3, on_tick = function(self)
+          if self.called and self:distance(player) > 1.5 then self:go_to(player) end
+          if self:distance(find "hut") < 2 then win() end
+        end }""",
+        'b = "bell", c = "cat", h = "hut"',
+        *["c.........", "#########.", "h..b.@...."],
+    ),
     "a gap, a ferry and a spring": """world { ground = false } camera { view = "side" }
         kind "hero" { player = true, solid = true, speed = 6 }
         kind "turf" { size = {2, 3, 1}, z = -1, solid = true } kind "cliff" { size = {2, 3, 3}, solid = true }

@@ -8,7 +8,7 @@ from boxdream.agents.bot.play import Play
 from boxdream.agents.bot.pushing import let_settle
 from boxdream.agents.bot.shapes import Point, along, bounds, dot, heading, number, place, spot
 from boxdream.agents.bot.steering import face, keys_to
-from boxdream.agents.bot.travel import dangers, followers, travel
+from boxdream.agents.bot.travel import dangers, travel
 from boxdream.engine.entity import Entity
 from boxdream.engine.inputs import RATE
 
@@ -95,7 +95,7 @@ def _linger(play: Play, target: Entity) -> bool:
     while play.state.tick < end:
         before = meters()
         bide(play)
-        led |= (coming := bool(followers(play, 0)))
+        led |= (coming := any(any(play.velocity(e)) for e in play.actors if e.id in play.friends and e is not target))
         if not (coming or any(v > before.get(key, 0) for key, v in meters().items() if key not in play.lore.restless)):
             break
     return led

@@ -81,7 +81,7 @@ class Known:
                 self.values[owner, name] = ()
             if lessened and not is_player:
                 self._count(kind, "hurt" if name == "hp" and new else name)
-        elif name != "hp" and not (is_restless and name != "solid"):
+        elif name != "hp" and not (is_restless and not isinstance(new, bool)):
             self.note((owner, name), old, new)
         elif is_player and name == "hp" and (new or 0) > (old or 0):
             self._count("", "healed", COUNTED // 4)

@@ -11,6 +11,7 @@ from boxdream.engine.entity import Entity
 LEDGE = 0.2  # metres that a body in the air still steps up
 SWAY, THROW = 5.0, 7.0  # metres: that a platform may move, and that a spring may throw
 DOUBT = 12.0  # metres that a jump counts for, if it needs either
+_SPOTS = np.array([(0, 0), (0.8, 0), (-0.8, 0), (0, 0.8), (0, -0.8)])  # on a top, as shares of its half sides
 MOST = 600  # footholds, of those nearest to the player or the target
 
 
@@ -47,7 +48,7 @@ class Footholds:
 
         def has_room(top: np.ndarray) -> bool:
             over = walls[(walls[:, 4] < top[5] + self._tall) & (walls[:, 5] > top[5] + STEP)]
-            return bool(clearance(top[:2], over) > 0 or max(top[2:4]) > 2)
+            return bool((clearance(top[:2] + _SPOTS * top[2:4], over) > 0).any() or max(top[2:4]) > 2)
 
         lane = play.state.view == "side"
         kept = [
@@ -82,7 +83,10 @@ class Footholds:
         """Whether something between them is too high to jump."""
         walls, low = self._walls, min(start[5], end[5])
         high = walls[(walls[:, 5] > max(start[5] + self.legs.height, end[5] + STEP)) & (walls[:, 4] < low + self._tall)]
-        return bool(len(high) and (clearance(np.linspace(start[:2], end[:2], 12)[1:-1], high) < 0).any())
+        if not len(high):
+            return False
+        line = np.linspace(start[:2], end[:2], 12)
+        return bool(((clearance(line, high) < 0) & (clearance(line, np.array([start, end])) > 0)).any())
 
     def _distances(self) -> np.ndarray:
         tops = self.tops

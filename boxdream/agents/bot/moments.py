@@ -9,6 +9,8 @@ from boxdream.agents.bot.facts import Known, Owners, changes, read_facts
 from boxdream.agents.bot.pilot import Errand, Pilot
 from boxdream.agents.bot.play import Mark, Play
 from boxdream.agents.bot.shapes import STEP, place
+from boxdream.agents.bot.travel import LOST
+from boxdream.engine.entity import Entity
 from boxdream.engine.inputs import RATE
 
 SOON = 5 * RATE  # ticks within which a timer or a sequence is worth waiting for
@@ -46,6 +48,18 @@ class Moment:
         facts, situation = read_facts(play), Situation(play.state.player, play.state.level)
         known, offered = Known.at_first(facts), list(options(play, ()))
         return cls(play.mark(), facts, known, situation, {situation}, {}, offered, 0, _walls(play))
+
+    def friends(self, play: Play, first: "Moment") -> frozenset[int]:
+        """The walkers that may be following: those that it has dealt with and are close by, and those newly flagged."""
+
+        def may_follow(other: Entity) -> bool:
+            errands = [Errand(other.id, "e"), *[Errand(other.id)] * play.has(other, "on_touch")]
+            before = first.facts.get(other.id, other.fields)
+            is_flagged = any(value is True and not before.get(name) for name, value in other.fields.items())
+            return is_flagged or (play.gap(other) < LOST and any(errand in self.done for errand in errands))
+
+        walkers = (e for e in play.actors if "speed" in e.fields and not e.fields.get("drivable"))
+        return frozenset(e.id for e in walkers if play.has(e, "on_tick") and not play.is_feared(e) and may_follow(e))
 
     def learn(self, play: Play, errand: Errand, facts: Owners) -> Known:
         """What is known once the errand has led from here to `facts`."""
@@ -89,7 +103,7 @@ class Moment:
             if play.is_over:
                 return None
             known = self.learn(play, errand, facts := read_facts(play))
-        state, rested = play.state, errand.seconds == REST and not known.news
+        state, rested = play.state, errand.seconds == REST and not known.news and bool(play.speed)
         menu = *state.choices, *[state.question] * (0 < len(state.choices) < 3)  # a long menu is a shop's
         menu += (state.hud,) * (not play.speed and bool(state.actions))  # a dialogue of the world's own making
         situation = Situation(state.player, state.level, zone, menu, rested)

@@ -16,15 +16,14 @@ from boxdream.agents.bot.facts import changes, read_facts
 from boxdream.agents.bot.moments import Moment
 from boxdream.agents.bot.pilot import Errand, Pilot
 from boxdream.agents.bot.play import Interrupted, Play, Step
-from boxdream.agents.bot.travel import LOST
-from boxdream.engine.entity import Entity
 from boxdream.engine.inputs import MOVES, RATE, parse_inputs
 from boxdream.engine.rules import Rules
 from boxdream.engine.state import State
 from boxdream.engine.world import World
 
-MOST_TICKS, MOST_SECONDS = 300_000, 300  # of work, and of real time
+MOST_TICKS, MOST_SECONDS = 150_000, 300  # of work, and of real time
 PATIENCE = 5_000  # ticks of work since anything new, and as much again for each way in which it has lost
+STALE = 25_000  # ticks of work since anything new, even with errands left to try
 FATAL = 3  # losses on one errand, before it stops trying that from earlier moments
 
 
@@ -54,7 +53,8 @@ def _lines(steps: list[Step]) -> Iterator[str]:
 class _Search:
     def __init__(self, world: World) -> None:
         self.play = Play(world, MOST_TICKS, MOST_SECONDS)
-        self.pilot, self.agenda = Pilot(self.play), Agenda(Moment.first(self.play), self.play.lore)
+        self.first = Moment.first(self.play)
+        self.pilot, self.agenda = Pilot(self.play), Agenda(self.first, self.play.lore)
         self.losses, self.fatal, self.dead_ends = Counter[str](), Counter[Errand](), set[object]()
         self.ever, self.heartened = set[object](), 0  # the progress on every line, and when the last of it was made
         self.reached, self.missed, self.furthest = set[str](), set[str](), (0, self.play.state.hud)
@@ -63,9 +63,9 @@ class _Search:
         play, agenda = self.play, self.agenda
         with suppress(Interrupted):
             play.do("wait", 2 * RATE)
-        idle = {(change.kind, change.name) for change in changes(agenda.line[0].facts, read_facts(play))}
+        idle = {(change.kind, change.name) for change in changes(self.first.facts, read_facts(play))}
         play.lore.restless = {key for key in idle if key[1] not in ("state", "hp", "kind", "carried_by")}
-        while play.state.outcome != "win" and not play.spent:
+        while play.state.outcome != "win" and not play.spent and play.work - self.heartened < STALE:
             is_patient = play.work - self.heartened < PATIENCE * (1 + min(len(self.losses), 3))
             if not (chosen := agenda.choose() or (is_patient and agenda.revive())):
                 break
@@ -76,16 +76,18 @@ class _Search:
         play, errand = self.play, option.errand
         way: object = moment.situation[:3], moment.walls, errand.target, errand.leaping, errand.onto
         if errand.seconds > REST:  # one long wait is enough, until something new has happened
-            way = errand, self.heartened
+            way = errand, len(self.ever)
         if way in self.dead_ends:
             moment.options += by_leaps(option)
             return None
         play.rewind(moment.mark)
-        play.friends = frozenset(e.id for e in play.actors if self._may_follow(moment, e))
+        play.friends = moment.friends(play, self.first)
         throws, crates, pending, played = play.throws, len(play.lore.pushed), play.pending, play.played
         done = self.pilot.run(errand, moment.watch(play, errand))
         if play.state.outcome == "win":
             return None
+        if errand.seconds > REST:  # a long wait does not count against its patience
+            self.heartened += play.played - played
         if len(play.lore.pushed) > crates:  # that push was only to find out
             play.rewind(moment.mark)
             moment.options = list(options(play, moment.done))
@@ -102,12 +104,6 @@ class _Search:
             outcome = moment.after(self.pilot, errand, pending, zone)
         self._record(moment, option, done and not waylaid, outcome)
         return outcome
-
-    def _may_follow(self, moment: Moment, other: Entity) -> bool:
-        errands = [Errand(other.id, "e"), *[Errand(other.id)] * self.play.has(other, "on_touch")]
-        return (
-            "speed" in other.fields and self.play.gap(other) < LOST and any(errand in moment.done for errand in errands)
-        )
 
     def _record(self, moment: Moment, option: Option, done: bool, outcome: Moment | None) -> None:
         play, errand, lost = self.play, option.errand, self.play.state.outcome == "lose"

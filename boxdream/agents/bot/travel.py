@@ -33,15 +33,15 @@ def route(play: Play, target: Entity) -> list[Point]:
     return way
 
 
-def followers(play: Play, beyond: float) -> list[Entity]:
-    """The friends that are further off than that, and on their way here."""
+def _stragglers(play: Play) -> list[Entity]:
+    """The friends that have fallen behind, and are on their way here."""
 
     def is_coming(friend: Entity) -> bool:
         velocity = play.velocity(friend)
         return dot(velocity, heading(place(friend), place(play.player))) > 0.5 * math.hypot(*velocity)
 
     friends = (play.state.entities.get(id_) for id_ in sorted(play.friends))
-    return [e for e in friends if e and beyond < play.gap(e) < LOST and is_coming(e) and not play.is_feared(e)]
+    return [e for e in friends if e and LEASH < play.gap(e) < LOST and is_coming(e) and not play.is_feared(e)]
 
 
 def dangers(play: Play, target: Entity | None = None) -> list[Entity]:
@@ -111,7 +111,7 @@ class _Trip:
             if defend(play) or (threats and dodge(play, threats, self.way, 1 + (tick - self.began) / RATE / 10)):
                 self.safe_until, self.planned = 0, min(self.planned, tick - 3 * RATE + 2 * DASH)
                 return False
-            if not threats and self.waited < 120 * RATE and any(e is not self.target for e in followers(play, LEASH)):
+            if not threats and self.waited < 120 * RATE and any(e is not self.target for e in _stragglers(play)):
                 play.do("wait", DASH)
                 self.waited += DASH
                 return False
