@@ -18,7 +18,7 @@ from boxdream.renderer.mini.light.sampling import Sampled
 from boxdream.renderer.mini.light.upsampling import Lit, light_at, spread
 from boxdream.renderer.mini.markings import NO_MARKINGS
 from boxdream.renderer.mini.stream import MiniRenderer
-from boxdream.scene import Scene, Setting, Size
+from boxdream.scene import Scene, Size
 from boxdream.scene.drawn import Drawn
 from boxdream.scene.kernels import kernel
 from boxdream.scene.vectors import vec
@@ -73,8 +73,8 @@ class Without(MiniRenderer):
         if "effects" in self._parts:
             self._effects = _NoEffects(seed)
 
-    def _open(self, setting: Setting) -> None:
-        super()._open(setting)
+    def _open(self, scene: Scene) -> None:
+        super()._open(scene)
         if "markings" in self._parts:
             self._scenery = self._scenery._replace(markings=NO_MARKINGS)
 

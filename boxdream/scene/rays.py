@@ -53,6 +53,12 @@ def lens(camera: Camera, size: Size) -> np.ndarray:
     return np.array([camera.position, corner, right, down], dtype=np.float64)
 
 
+def pixel_rays(camera: Camera, size: Size) -> np.ndarray:
+    """[height, width, 3]"""
+    (_, corner, across, down), (ys, xs) = lens(camera, size), np.indices(size[::-1])
+    return corner + xs[..., None] * across + ys[..., None] * down
+
+
 @inline
 def pixel_ray(view: np.ndarray, x: float, y: float) -> Vec3:
     return along(along(vec(view, 1, 0), vec(view, 2, 0), x), vec(view, 3, 0), y)

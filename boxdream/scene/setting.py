@@ -46,4 +46,20 @@ class Setting:
         known = {"time_of_day": TIMES_OF_DAY, "palette": PALETTES, "weather": WEATHERS}
         chosen: dict[str, Any] = {name: changes[name] for name, words in known.items() if changes.get(name) in words}
         chosen |= {name: str(changes[name]) for name in ("prompt", "ground", "walls") if changes.get(name)}
-        return replace(self, **chosen, void=not changes["ground"] if "ground" in changes else self.void)
+        new = replace(self, **chosen, void=not changes["ground"] if "ground" in changes else self.void)
+        values: dict[str, Any] = vars(new) | {"earlier": self.declared}
+        return _Changed(**values) if self.first_frame else new
+
+    @property
+    def declared(self) -> "Setting":
+        """The setting that the first frame is a picture of, whatever play has changed since."""
+        return self
+
+
+@dataclass(frozen=True)
+class _Changed(Setting):
+    earlier: Setting = Setting()
+
+    @property
+    def declared(self) -> Setting:
+        return self.earlier

@@ -16,6 +16,7 @@ from safetensors.torch import load_file, save_file
 from boxdream.bench.variants import CHANCE, Without
 from boxdream.errors import UserError
 from boxdream.looks.library import BASIC, STAGES_OWN, first_look
+from boxdream.pictures import as_png
 from boxdream.renderer import device
 from boxdream.renderer.base import stream
 from boxdream.renderer.daylight import daylight
@@ -24,6 +25,7 @@ from boxdream.renderer.mini.checkpoint import SHIPPED, load_checkpoint
 from boxdream.renderer.mini.sampler import descend
 from boxdream.renderer.mini.stream import MiniRenderer
 from boxdream.scene import Box, Camera, FirstFrame, Pose, Scene, Setting, Size
+from boxdream.scene.lighting import Light
 from boxdream.scene.rays import Grid
 from boxdream.scene.setting import PALETTES, TIMES_OF_DAY
 from boxdream.training.stage.clips import make_clip
@@ -129,6 +131,39 @@ def test_a_figure_leaves_no_hole_in_a_photograph(mini):
     walker = Scene(camera, (Box(1, "person", (0, 5, 0), (0.6, 0.6, 1.8)),))
     gone = frames(mini, [walker, walker, Scene(camera, ()), Scene(camera, ())], first=picture)[-1]
     assert (np.abs(gone[20:60, 70:95] - 172).max(axis=2) > 40).mean() < 0.03
+
+
+def photographed(scene, picture):
+    first = FirstFrame(as_png(Image.fromarray(picture.astype(np.uint8))), scene.camera, scene.boxes)
+    return replace(scene, setting=replace(scene.setting, first_frame=first))
+
+
+def test_a_photograph_is_laid_on_materials_and_its_sky_goes_all_round(mini):
+    picture = np.zeros((88, 160, 3)) + np.array([220, 120, 200])
+    picture[44:], picture[60:75, 60:100] = (40, 110, 160), (230, 220, 40)
+    files = (("own.png", as_png(Image.new("RGB", (256, 256), (40, 110, 160)))),)
+    scene = photographed(Scene(YARD.camera, (), setting=Setting("noon", ground="own.png"), files=files), picture)
+    *_, ahead, behind = frames(mini, [scene, scene, replace(scene, camera=Camera((0, 0, 1.6), 180))])
+    assert gap(ahead[63:72, 66:94], (230, 220, 40)) < 15 > gap(behind[60:], (40, 110, 160))
+    assert gap(behind[34:42], (220, 120, 200)) < 15
+
+
+def test_a_first_frame_gives_way_to_a_new_hour_and_a_new_ground(mini):
+    picture = np.zeros((88, 160, 3)) + np.array([200, 200, 230])
+    picture[44:] = 60, 160, 60
+    scene = photographed(replace(YARD, boxes=()), picture)
+    night, snow = (
+        frames(mini, [replace(scene, setting=scene.setting.changed(change))])[0]
+        for change in ({"time_of_day": "night"}, {"ground": "snow"})
+    )
+    assert night[:30].mean() < 70 > night[60:].mean() and snow[60:].mean(axis=(0, 1)).min() > 170
+
+
+def test_a_first_frame_is_read_by_the_rooms_own_lamps(mini):
+    room = (*YARD.boxes, Box(50, "wall", (0, 0, 3), (60, 60, 1)))
+    scene = Scene(YARD.camera, room, setting=Setting("night", "town"), lights=(Light(1, (0, 5, 2), (1, 1, 1), 14),))
+    shown = frames(mini, [photographed(scene, np.full((88, 160, 3), (60, 90, 140)))] * 3)[-1]
+    assert gap(shown[20:70, 30:130], (60, 90, 140)) < 12
 
 
 def test_a_damaged_first_frame_is_refused(mini):

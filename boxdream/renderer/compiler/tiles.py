@@ -2,7 +2,7 @@
 
 A wall's tiles are laid out from the middle of each face's top edge, and named after the entity. So
 they go where the wall goes. The ground's are fixed in the world, and the sky's lie on a cube around the eye.
-Plain boxes, figures and what has a material have none.
+Plain boxes and figures have none. Ground and walls that have a material have them only for a first frame.
 """
 
 from enum import IntEnum
@@ -153,7 +153,7 @@ def _find_tiles(
     return count
 
 
-def find_tiles(maps: ControlMaps) -> Tiling:
+def find_tiles(maps: ControlMaps, materials_too: bool = False) -> Tiling:
     """Rows are taken from the bottom up, so past MOST_TILES it is mostly far tiles that are left out."""
     drawn, (size, xs, ys), pixels = maps.drawn, maps.grid, len(maps.owner)
     out = Tiling(
@@ -164,6 +164,6 @@ def find_tiles(maps: ControlMaps) -> Tiling:
         np.empty((4, pixels), np.float32),
     )
     boxes, buckets = (drawn.transforms(), drawn.half, drawn.id.copy()), np.full(_BUCKETS, -1)
-    view = lens(maps.scene.camera, size)
-    count = _find_tiles(*boxes, view, xs, ys, maps.finish, maps.owner, maps.scenery, buckets, out)
+    view, surface = lens(maps.scene.camera, size), maps.surface if materials_too else maps.finish
+    count = _find_tiles(*boxes, view, xs, ys, surface, maps.owner, maps.scenery, buckets, out)
     return out._replace(names=out.names[:count], sites=out.sites[:count], planes=out.planes[:count])

@@ -21,39 +21,57 @@ from boxdream.renderer.compiler.maps import Surface
 from boxdream.renderer.compiler.tiles import find_tiles
 from boxdream.renderer.memory import SpatialMemory
 from boxdream.renderer.mini.model import Mini
+from boxdream.renderer.mini.photograph import KINDS, air_of, cover, grown
 from boxdream.renderer.mini.scenery import pictures_of
 from boxdream.renderer.patterns import pack, unpack
-from boxdream.scene import FirstFrame, Scene, Setting, Size
+from boxdream.scene import FirstFrame, Scene, Setting, Size, Vec3
 from boxdream.scene.kernels import bare_kernel
 from boxdream.scene.rays import Grid
 from boxdream.scene.setting import PALETTES, TIMES_OF_DAY
-from boxdream.scene.vectors import along, scaled, vec
+from boxdream.scene.vectors import along, mix, scaled, vec
 
 SETTLING = 3  # frames in which a still view's light settles
 LEAST_SHARE = 0.05  # of a picture, for a kind of surface to be judged by it
 SLACK = 0.04  # a difference up to this is the painter's own error, and is not remembered
 SHADED = 0.93  # a pixel that the figures darken to this share is in their shadow
 FOREIGN = 0.5  # a picture that differs from the painter's in more than this share is not one of its own kind
-PROBE = -0.15  # a change of albedo, by which the light on each pixel is found
-_KINDS = Surface.SKY, Surface.GROUND, Surface.WALL
+FOREIGN_WITH_PICTURES = 0.15  # materials that were cut from a photograph make much of it agree
+GREY, PROBE = 0.5, -0.15  # an albedo and a change of it, by which the light on each pixel is found
 
 
 class Lifted(NamedTuple):
+    """A mark's fourth channel is the share of the albedo that gives way to GREY. Its other three are then added."""
+
     tints: np.ndarray  # [Surface, 3]: added to all the sky, the ground or the walls
     memory: SpatialMemory | None = None
+    air: Vec3 | None = None  # the colour that the distance fades to
+    kept: np.ndarray = np.ones(len(Surface))  # for each Surface: 1 if it is still as the first frame shows it
+    blank: bool = False  # every surface is GREY before its tint
 
     def lay(self, maps: ControlMaps, albedo: np.ndarray) -> None:
-        marks = self.memory.read(find_tiles(maps)) if self.memory else np.zeros((albedo.size, 4), np.float32)
-        _add(self.tints, maps.finish, marks, albedo.ravel())
+        if self.blank:
+            albedo[:] = pack((GREY, GREY, GREY), 0.0)
+        marks = self.memory.read(find_tiles(maps, True)) if self.memory else np.zeros((albedo.size, 4), np.float32)
+        _add(self.tints, self.kept, maps.surface, marks, albedo.ravel())
+
+    def after(self, then: Setting, now: Setting) -> "Lifted":
+        """A new hour brings its own sky, and a new material or palette its own ground or walls."""
+        kept, palette = np.ones(len(Surface)), then.palette == now.palette
+        kept[Surface.SKY] = (then.time_of_day, then.weather) == (now.time_of_day, now.weather)
+        kept[Surface.GROUND] = then.ground == now.ground and (palette or bool(now.ground))
+        kept[Surface.WALL] = then.walls == now.walls and (palette or bool(now.walls))
+        return self._replace(kept=kept, air=self.air if kept[Surface.SKY] else None)
 
 
 @bare_kernel
-def _add(tints: np.ndarray, surface: np.ndarray, marks: np.ndarray, albedo: np.ndarray) -> None:
+def _add(tints: np.ndarray, kept: np.ndarray, surface: np.ndarray, marks: np.ndarray, albedo: np.ndarray) -> None:
     for i in range(len(albedo)):
-        color, glow = unpack(albedo[i])
-        color = along(along(color, vec(tints, surface[i], 0), 1.0), vec(marks, i, 0), 1.0)
-        most = max(max(color), 1.0)  # what is brighter than its light allows has to glow
-        albedo[i] = pack(scaled(color, 1 / most), max(glow, 2 * (most - 1)))
+        if kept[surface[i]]:
+            (color, glow), share = unpack(albedo[i]), float(marks[i, 3])
+            color = mix(along(color, vec(tints, surface[i], 0), 1.0), (GREY, GREY, GREY), share)
+            color = along(color, vec(marks, i, 0), 1.0)
+            most = max(max(color), 1.0)  # what is brighter than its light allows has to glow
+            albedo[i] = pack(scaled(color, 1 / most), max(glow * (1 - share), 2 * (most - 1)))
 
 
 def read_setting(model: Mini, first: FirstFrame, setting: Setting, seed: int) -> Setting:
@@ -64,7 +82,7 @@ def read_setting(model: Mini, first: FirstFrame, setting: Setting, seed: int) ->
     )
     colors, masks = (
         rgb.reshape(-1, 3)[maps.grid.pixels.ravel()] / 255,
-        [(maps.finish == kind) & (maps.layers[0] < 0) for kind in _KINDS],
+        [(maps.finish == kind) & (maps.layers[0] < 0) for kind in KINDS],
     )
 
     def unlikeness(candidate: Setting) -> float:
@@ -90,37 +108,39 @@ def read_setting(model: Mini, first: FirstFrame, setting: Setting, seed: int) ->
     )
 
 
-def lift(first: FirstFrame, setting: Setting, paint: Callable[[Scene, Size, Lifted | None], Picture]) -> Lifted:
-    rgb, scene = decode_first_frame(first.picture), Scene(first.camera, first.boxes, setting=setting)
+def lift(png: bytes, scene: Scene, paint: Callable[[Scene, Size, Lifted | None], Picture]) -> Lifted:
+    """`scene` is what the picture shows."""
+    rgb, memory = decode_first_frame(png), SpatialMemory()
     size, tints = Size(*rgb.shape[1::-1]), np.zeros((len(Surface), 3))
     whole, maps = paint(scene, size, None)
     bare = replace(
         scene, boxes=tuple(box for box, figure in zip(scene.boxes, maps.drawn.is_figure, strict=True) if not figure)
     )
-    own, darker = (paint(bare, size, lifted).rgb.reshape(-1, 3) / 255 for lifted in (None, Lifted(tints + PROBE)))
-    passing = (maps.layers[0] >= 0) | (whole.reshape(-1, 3).sum(axis=1) / 255 < own.sum(axis=1) * SHADED - 0.02)
-    lasting = F.max_pool2d(torch.tensor(passing).float().view(1, *maps.grid.shape), 3, 1, 1).flatten() == 0
-    light = torch.tensor((own - darker).mean(axis=1, keepdims=True) / -PROBE).clamp_min(0.25)
-    missing, surface = (torch.tensor(rgb.reshape(-1, 3) / 255 - own) / light).float(), torch.tensor(maps.finish)
-    for kind in _KINDS:
-        if (shown := lasting & (surface == kind)).float().mean() > LEAST_SHARE:
-            tints[kind] = F.softshrink(missing[shown].median(dim=0).values, SLACK).numpy()
+
+    def shown(lifted: Lifted | None) -> Tensor:
+        return torch.tensor(paint(bare, size, lifted).rgb.reshape(-1, 3) / 255).float()
+
+    own, wanted, air = shown(None), torch.tensor(rgb.reshape(-1, 3) / 255).float(), None
+    shaded = torch.tensor(whole.reshape(-1, 3).sum(axis=1) / 255) < own.sum(dim=1) * SHADED - 0.02
+    lasting, surface = ~grown(shaded | torch.tensor(maps.layers[0] >= 0), maps, 1), torch.tensor(maps.surface)
+    light = ((own - shown(Lifted(tints + PROBE))).mean(dim=1, keepdim=True) / -PROBE).clamp_min(0.25)
+    missing = (wanted - own) / light
+    for kind in KINDS:
+        if (part := lasting & (surface == kind)).float().mean() > LEAST_SHARE:
+            tints[kind] = F.softshrink(missing[part].median(dim=0).values, SLACK).numpy()
     missing -= torch.tensor(tints).float()[surface]
     worth = _broad(missing.abs().amax(dim=1).view(1, *maps.grid.shape)).flatten() * lasting
-    marks = F.pad(missing * worth[:, None], (0, 1))
-    if worth.sum() > FOREIGN * lasting.sum():
-        marks = _bridged(marks.view(*maps.grid.shape, 4), lasting.view(maps.grid.shape)).flatten(0, 1)
-    (memory := SpatialMemory()).lift(maps, find_tiles(maps), marks.numpy())
-    return Lifted(tints, memory)
-
-
-def _bridged(marks: Tensor, known: Tensor) -> Tensor:
-    """Fill each row's gaps from their two ends. In a photograph, the painter's own ground would show there as holes."""
-    width = known.shape[1]
-    at = torch.arange(width, device=known.device).expand_as(known)
-    left, right = at.where(known, 0).cummax(1).values, at.where(known, width - 1).flip(1).cummin(1).values.flip(1)
-    ends = [marks.gather(1, side[..., None].expand_as(marks)) for side in (left, right)]
-    return ends[0].lerp(ends[1], ((at - left) / (right - left).clamp_min(1))[..., None])
+    marks, pictured = (
+        F.pad(missing * worth[:, None], (0, 1)),
+        any(isinstance(own, bytes) for own in maps.drawn.patterns),
+    )
+    if worth.sum() >= (FOREIGN_WITH_PICTURES if pictured else FOREIGN) * lasting.sum():
+        air = air_of(rgb, maps)
+        grey, darker = (shown(Lifted(np.full_like(tints, by), air=air, blank=True)) for by in (0, PROBE))
+        light = ((grey - darker).mean(dim=1, keepdim=True) / -PROBE).clamp_min(0.25)
+        marks = cover(F.pad((wanted - grey) / light, (0, 1), value=1), maps, memory)
+    memory.lift(maps, find_tiles(maps, True), marks.numpy())
+    return Lifted(tints, memory, air)
 
 
 def _broad(difference: Tensor) -> Tensor:

@@ -64,7 +64,7 @@ class MiniRenderer:
 
     def _frame(self, scene: Scene) -> Picture:
         if not (self._shown and self._shown[0] == scene.setting and self._shown[1] >= (self.size.width >= LARGE)):
-            self._workers.run("opening", self._open, scene.setting)
+            self._workers.run("opening", self._open, scene)
         maps = self._workers.run("compile", self._compile, scene, self.size)
         return Picture(self._paint(maps), maps)
 
@@ -73,16 +73,25 @@ class MiniRenderer:
         _ = maps.raster
         return maps
 
-    def _open(self, setting: Setting) -> None:
+    def _open(self, scene: Scene) -> None:
         """At the start, and whenever the setting changes."""
-        shown, first, large = self._shown, setting.first_frame, self.size.width >= LARGE
+        setting, shown, large = scene.setting, self._shown, self.size.width >= LARGE
+        first = setting.first_frame
         before = (shown[0], self._scenery) if shown and shown[1] == large else None
-        own = read_setting(self.model, first, setting, self._seed) if first else setting
-        self._scenery: Scenery = imagine(self.model, own, self._seed, large, before)
+        declared = read_setting(self.model, first, setting.declared, self._seed) if first else setting
+        self._scenery: Scenery = imagine(self.model, declared, self._seed, large, before)
         self._lifted: Lifted | None = None
         if first:
             self._scenery = self._scenery._replace(markings=NO_MARKINGS)
-            self._lifted = lift(first, replace(own, weather=None), self._settled)
+            then = Scene(
+                first.camera, first.boxes, 0, replace(declared, weather=None), scene.files, lights=scene.lights
+            )
+            lifted = lift(first.picture, then, self._settled)
+            hour, palette = setting.time_of_day or declared.time_of_day, setting.palette or declared.palette
+            now = replace(setting, time_of_day=hour, palette=palette)
+            if now != declared:
+                self._scenery = imagine(self.model, now, self._seed, large)._replace(markings=NO_MARKINGS)
+            self._lifted = lifted.after(declared, now)
         self._shown = setting, large
         self._forget()
 
@@ -93,6 +102,7 @@ class MiniRenderer:
 
     def _paint(self, maps: ControlMaps) -> np.ndarray:
         workers, (light, _, patterns, _), drawn = self._workers, self._scenery, maps.drawn
+        light = light._replace(horizon=self._lifted.air) if self._lifted and self._lifted.air else light
         lights = self._effects.flicker(lights_of(maps.scene, drawn))  # a frame late, so that they wait for no sampling
         sampled = self._sampler.sample(maps, step_for(maps.grid.size), light, lights, patterns.finishes(drawn))
         covers = sampled.figures.color
