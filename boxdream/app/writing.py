@@ -3,9 +3,10 @@
 import difflib
 from functools import partial
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from boxdream.agents.author.models import ModelChoice
+from boxdream.agents.picture import PICTURES
 from boxdream.app.revisions import BY_THE_BOT, as_saved, bots_walkthrough, revise, write_together
 from boxdream.engine.inputs import RATE, parse_inputs
 from boxdream.engine.rules import Rules
@@ -15,8 +16,12 @@ from boxdream.files import read_text, refuse_to_overwrite
 from boxdream.pictures import read_picture
 from boxdream.worlds import is_shipped, walkthrough_of
 
-DEFAULT_DETECTOR = "facebook/detr-resnet-50"
+if TYPE_CHECKING:
+    from boxdream.agents.author.sighted import Sighted
+
+DEFAULT_DETECTOR, DEFAULT_DEPTH = "facebook/detr-resnet-50", "Intel/dpt-large"
 LONGEST_REQUEST, LONGEST_WORLD, DETECTED_SIDE = 4000, 200_000, 1333  # characters, characters, pixels
+NARROWEST = 8  # a photograph's longer side over its shorter
 
 needing_the_extra = partial(needing, "create", "Writing worlds")
 
@@ -25,6 +30,33 @@ class Dialogue(Protocol):
     def tell(self, text: str) -> None: ...
 
     def agree(self, question: str, diff: str = "") -> bool: ...
+
+
+class Photograph(NamedTuple):
+    """With the models that are to read it."""
+
+    path: Path
+    detector: str = DEFAULT_DETECTOR
+    depth_model: str = DEFAULT_DEPTH
+
+
+def _look(photograph: Photograph, world: Path, device: str, talk: Dialogue) -> tuple["Sighted", dict[Path, bytes]]:
+    """The place, and the files that go beside the world."""
+    picture, name = read_picture(photograph.path, DETECTED_SIDE), photograph.path.name
+    if max(picture.size) > NARROWEST * min(picture.size):
+        raise UserError(f"{name} is over {NARROWEST} times as long as it is wide. Crop it to one view.")
+    from boxdream.agents.picture.models import open_eyes
+    from boxdream.agents.picture.sight import look_at
+    from boxdream.renderer.device import choose_device
+
+    eyes = open_eyes(photograph.detector, photograph.depth_model, choose_device(device), talk.agree)
+    sighted, overlay, left_out = look_at(picture, eyes, world.stem)
+    shown = ", ".join(filter(None, (sighted.describe_scenery(), sighted.describe())))
+    talk.tell(f"{name} shows {shown}." if shown else f"Nothing was found in {name} that can stand in a world.")
+    if left_out:
+        talk.tell(f"Left out, as having no known place on the ground: {', '.join(left_out)}.")
+    files = {world.with_name(file): contents for file, contents in sighted.files.items()}
+    return sighted, files | {world.with_suffix(".overlay.png"): overlay}
 
 
 def _checked(request: str) -> str:
@@ -49,36 +81,26 @@ def _verdict(world: Path, walkthrough: str | None, account: str, known: str | No
 
 @needing_the_extra()
 def create(
-    request: str, world: Path, image: Path | None, detector: str, choice: ModelChoice, force: bool, talk: Dialogue
+    request: str, world: Path, photograph: Photograph | None, choice: ModelChoice, force: bool, talk: Dialogue
 ) -> None:
     request, world = _checked(request), world if world.suffix.lower() == ".lua" else Path(f"{world}.lua")
-    first, overlay = world.with_suffix(".first.png"), world.with_suffix(".overlay.png")
+    beside, image = {name: world.with_suffix(f".{name}.png") for name in PICTURES}, photograph and photograph.path
 
     def refuse() -> None:
-        for path in (world, first, overlay) if image else (world,):
+        for path in (world, *beside.values()) if image else (world,):
             refuse_to_overwrite(path, force, image)
             if path.is_dir() or not next(filter(Path.exists, path.resolve().parents)).is_dir():
                 raise UserError(f"{path} cannot be a file. Choose another name.")
 
     refuse()
-    sighted, pictures, picture = None, {}, read_picture(image, DETECTED_SIDE) if image else None
+    sighted, pictures = _look(photograph, world, choice.device, talk) if photograph else (None, {})
     from boxdream.agents.author.jobs import create_world
 
-    if image and picture:
-        from boxdream.agents.picture.sight import look_at
-        from boxdream.hub import fetch
-
-        sighted, drawn, left_out = look_at(picture, fetch(detector, talk.agree), first.name)
-        pictures = {first: sighted.png, overlay: drawn}
-        nothing = f"Nothing was detected in {image.name} that can stand in a world, so it is only the first frame."
-        talk.tell(f"{image.name} shows {sighted.describe()}." if sighted.things else nothing)
-        if left_out:
-            talk.tell(f"Left out, as having no known place on the ground: {', '.join(left_out)}.")
     proven = create_world(choice.open(talk.tell, talk.agree), choice.way, request, sighted, talk.tell)
     verdict, walkthrough = _verdict(world, proven.walkthrough, proven.account, None)
     refuse()
     write_together({world: proven.source.encode(), **pictures, **walkthrough})
-    talk.tell(f"Wrote {world}. {verdict}" + f"\nSee how the picture was read in {overlay}." * bool(image))
+    talk.tell(f"Wrote {world}. {verdict}" + f"\nSee how the picture was read in {beside['overlay']}." * bool(image))
     talk.tell(f"Play it: boxdream play {world}")
 
 

@@ -14,8 +14,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
+from boxdream.agents.picture.depth import depth_model, scenery_depth
 from boxdream.agents.picture.detect import Detection
 from boxdream.agents.picture.lift import corners, outlines
+from boxdream.agents.picture.stuff import Stuff
 from boxdream.bench.common import in_bytes
 from boxdream.bench.recovery import bench_recovery, camera_errors
 from boxdream.errors import UserError
@@ -25,7 +27,6 @@ from boxdream.scene.rays import Grid
 from boxdream.training.clip_format import ClipFrame, ClipWriter, read_clip
 from boxdream.training.footage.video.alignment import misfit
 from boxdream.training.footage.video.cuts import split
-from boxdream.training.footage.video.depth import depth_model, scenery_depth
 from boxdream.training.footage.video.instances import Track, follow
 from boxdream.training.footage.video.job import make_clips
 from boxdream.training.footage.video.lifting import lift_track
@@ -43,7 +44,7 @@ SIZE, ABOVE = Size(384, 224), Camera((0, 0, 6), pitch=-25, fov=60)
 WALLS = tuple(
     Box(i, "wall", (x, y, 0), (3, 3, 3), 20 * i) for i, (x, y) in enumerate([(-5, 8), (5, 11), (-1, 16), (11, 6)])
 )
-NOBODY = Models(lambda picture, least: [], grab_cut, None)
+NOBODY = Models(lambda picture, least: [], grab_cut, None, lambda rgb: np.full(rgb.shape[:2], Stuff.GROUND))
 
 
 def filmed(cameras, boxes=WALLS, palette="town"):
@@ -186,7 +187,7 @@ def test_a_models_depth_or_its_inverse_is_brought_to_metres(model):
     camera = Camera((0, 0, 1.6), pitch=-10)
     shot = shoot(Scene(camera, WALLS), random_style(np.random.default_rng(0)), Grid.full(SIZE), rays=1)
     known, walls = np.array([(x, y, 0) for x in (-1, 0, 1) for y in (3, 4, 6, 9)]), shot.owner >= 0
-    depth = scenery_depth(in_bytes(shot), camera, known, np.zeros_like(walls), lambda rgb: model(shot.depth))
+    depth = scenery_depth(camera, known, np.zeros_like(walls), model(shot.depth))
     assert np.median(np.abs(depth / shot.depth - 1)[walls]) < 0.05 and not depth[shot.depth > 1000].any()
 
 
@@ -213,7 +214,7 @@ def test_a_depth_anything_folder_loads():
 @pytest.mark.network
 @pytest.mark.skipif(not VTEST.exists(), reason="Debian's opencv-doc is not installed")
 def test_real_walkers_and_parked_vehicles():
-    """This downloads the detector."""
+    """This downloads the detector and DINOv2."""
     said = succeeds(
         "footage", "video", VTEST, "-o", "out", "--seconds", "1.3", "--side", "576", "--depth-model", "none"
     )
@@ -223,6 +224,8 @@ def test_real_walkers_and_parked_vehicles():
     assert len(walkers) == 3 and all(1 < np.hypot(*box.velocity[:2]) < 2.5 and 1.5 < box.size[2] < 2 for box in walkers)
     assert all(1 < np.linalg.norm(np.subtract(last[box.id].position, box.position)) < 3 for box in walkers)
     assert cars and all(last[box.id] == box and box.velocity == (0, 0, 0) for box in cars)
+    building, grass = clip.depth(0)[5:30, 260:400], clip.depth(0)[200:300, 20:120]
+    assert np.median(building[0] / building[-1]) < 1.03 < 1.2 < np.median(grass[0] / grass[-1])  # one stands, one lies
     assert len(np.unique(clip.mask(0))) == len(first) + 1 and "overlay.mp4" in said
     assert len(list(islice(Video(Path("out/overlay.mp4")).frames(), 99))) == 13
 

@@ -39,8 +39,8 @@ def create_world(model: Model, way: Way, request: str, sighted: Sighted | None, 
     else:
         writer = Freehand(model, request, None, tell)
     with tempfile.TemporaryDirectory() as folder:
-        if sighted:
-            (Path(folder) / sighted.file).write_bytes(sighted.png)
+        for name, contents in sighted.files.items() if sighted else ():
+            (Path(folder) / name).write_bytes(contents)
         return write_and_prove(writer, lambda source: prove(Rules.of(Path(folder, "world.lua"), source)), tell)
 
 

@@ -1,8 +1,12 @@
-"""Putting what was seen in a picture into a new world, with the picture as its first frame."""
+"""Putting the place that was seen in a photograph into a new world, with the photograph as its first frame."""
 
 import math
 from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
+
+import numpy as np
+from scipy.ndimage import label
 
 from boxdream.agents.author.kinds import declared, set_field, triple
 from boxdream.agents.author.layout import CELL
@@ -11,54 +15,147 @@ from boxdream.agents.author.source import Source
 from boxdream.scene import Box, Camera
 from boxdream.worlds.starter import lua_string
 
+TRUNK = 0.6, 0.6, 2.5
+REACH, FINE = (
+    20,
+    8,
+)  # cells to each side of the player that may be used, and the steps across one that a way is found in
+BODY, CLEAR = 0.45, 0.7  # metres from what is solid: for the player to pass, and for a thing to stand
+# By a box's look: the name of its kind, and its fields. Any other look is furniture's.
+_SCENERY = {
+    "wall": ("masonry", 'look = "wall", solid = true'),
+    "ceiling": ("ceiling", 'look = "wall", solid = true'),
+    "lining": ("lining", 'look = "wall", material = MATERIAL'),
+    "light": ("room_light", 'visible = false, size = {0.2, 0.2, 0.2}, light = { color = "#fff4e6", range = RANGE }'),
+    "tree": ("crown", 'look = "tree", on_spawn = function(self) spawn(TRUNK, self) end'),
+    "bush": ("shrub", 'look = "bush"'),
+}
+
 
 class Sighted(NamedTuple):
     """Places are from where the player stands."""
 
-    file: str  # the first frame's name, beside the world
-    png: bytes
+    file: str  # the first frame's name
+    files: dict[str, bytes]  # all that the world needs beside it, by name
     camera: Camera
     things: tuple[tuple[str, Box], ...]  # with their kinds
+    seen: tuple[Box, ...]  # the scenery in the photograph
+    unseen: tuple[Box, ...]  # and more of it, beside and behind the camera
+    setting: dict[str, str]
+
+    @property
+    def png(self) -> bytes:
+        return self.files[self.file]
 
     @property
     def counts(self) -> Counter[str]:
         return Counter(kind for kind, _ in self.things)
 
+    @property
+    def indoors(self) -> bool:
+        return any(box.look == "ceiling" for box in self.seen)
+
     def describe(self) -> str:
         return ", ".join(f"{count} {kind}" for kind, count in self.counts.items())
 
+    def describe_scenery(self) -> str:
+        found = Counter(box.look for box in self.seen)
+        return "a room" if self.indoors else ", ".join(f"{count} {look}" for look, count in found.items())
 
-def _origin(rows: list[str]) -> tuple[int, int]:
+
+def gaps(spots: np.ndarray, box: Box) -> np.ndarray:
+    """How far each of [..., 2] is from the box's footprint."""
+    sin, cos = math.sin(math.radians(box.yaw)), math.cos(math.radians(box.yaw))
+    own = (spots - box.position[:2]) @ np.array([[cos, -sin], [sin, cos]])
+    return np.linalg.norm((np.abs(own) - np.array(box.size[:2]) / 2).clip(0), axis=-1)
+
+
+def _player(rows: list[str]) -> tuple[int, int]:
+    """In cells, east and north."""
     row = next(i for i, symbols in enumerate(rows) if "@" in symbols)
-    return rows[row].index("@") * CELL, (len(rows) - 1 - row) * CELL
+    return rows[row].index("@"), len(rows) - 1 - row
+
+
+def _free_cells(sighted: Sighted) -> list[tuple[int, int]]:
+    """Those that the player can walk to, each east and north of the player's.
+
+    None is under a tree, whose box would touch what was put there.
+    """
+    steps = np.arange(-REACH * FINE, REACH * FINE + 1) * CELL / FINE
+    spots = np.stack(np.meshgrid(steps, steps, indexing="ij"), axis=-1)
+    way, room = np.full((2, *spots.shape[:2]), np.inf)
+    for box in (*sighted.seen, *sighted.unseen, *(box for _, box in sighted.things)):
+        if box.position[2] == 0:
+            room = np.minimum(room, own := gaps(spots, box))
+            way = np.minimum(way, gaps(spots, box._replace(size=TRUNK)) if box.look == "tree" else own)
+    way[middle := (REACH * FINE, REACH * FINE)] = np.inf
+    regions = label(way > BODY)[0]
+    free = ((regions == regions[middle]) & (room > CLEAR))[::FINE, ::FINE]
+    return [(east, north) for east, north in (np.argwhere(free) - REACH).tolist() if east or north]
 
 
 def clear_ground(rows: list[str], sighted: Sighted) -> list[str]:
-    """Keep other things off the cells that the picture's stand on."""
-    x, y = _origin(rows)
+    """New rows, with as many "." as before if there is room: free ground, ahead of the player if it can be."""
+    wanted = "".join(rows).count(".")
+    ahead = math.sqrt(wanted) / 2
+    free = sorted(_free_cells(sighted), key=lambda cell: math.dist(cell, (0, ahead)))
+    cells = dict.fromkeys(free[:wanted], ".") | {(0, 0): "@"}
+    easts, norths = (range(min(own), max(own) + 1) for own in zip(*cells, strict=True))
+    return ["".join(cells.get((east, north), " ") for east in easts) for north in reversed(norths)]
 
-    def taken(row: int, column: int) -> bool:
-        spot = column * CELL - x, (len(rows) - 1 - row) * CELL - y
-        return any(math.dist(spot, box.position[:2]) < max(box.size[:2]) / 2 + 1 for _, box in sighted.things)
 
-    return [
-        "".join(" " if symbol == "." and taken(row, column) else symbol for column, symbol in enumerate(symbols))
-        for row, symbols in enumerate(rows)
-    ]
+def _spawn(kind: str, box: Box, origin: tuple[int, int]) -> str:
+    x, y, z = np.add(box.position, (*origin, 0)).round(2) + 0
+    fields = [f"x = {x:g}, y = {y:g}", *[f"z = {z:g}"] * bool(z), *[f"yaw = {box.yaw % 360:.1f}"] * bool(box.yaw)]
+    fields += [f"size = {triple(box.size)}"] * (box.look != "light")
+    fields += [f'color = "#{bytes(round(part * 255) for part in box.color).hex()}"'] if box.color else []
+    return f"spawn({lua_string(kind)}, {{ {', '.join(fields)} }})"
+
+
+def _write_scenery(source: Source, sighted: Sighted, origin: tuple[int, int]) -> None:
+    """Its kinds are its own, so that no rule about a game's trees or walls counts them."""
+    names: dict[str, str] = {}
+
+    def declare(name: str, fields: str) -> str:
+        if name not in names:
+            names[name] = name
+            while names[name] in source.kinds():
+                names[name] = f"other_{names[name]}"
+            source.declare(f"kind {lua_string(names[name])} {{ {fields} }}")
+        return names[name]
+
+    def line(box: Box) -> str:
+        if box.look not in _SCENERY:
+            kind = declare(f"spare_{box.look.replace('-', '_')}", f"look = {lua_string(box.look)}, solid = true")
+            return _spawn(kind, box, origin)
+        name, fields = _SCENERY[box.look]
+        if box.look == "tree":
+            trunk = declare("trunk", f"visible = false, solid = true, size = {triple(TRUNK)}")
+            fields = fields.replace("TRUNK", lua_string(trunk))
+        fields = fields.replace("RANGE", f"{5 + 3 * box.position[2]:.0f}").replace("MATERIAL", lua_string(box.material))
+        return _spawn(declare(name, fields), box, origin)
+
+    def part(title: str, boxes: Iterable[Box]) -> str:
+        lines = [f"  {line(box)}\n" for box in sorted(boxes, key=lambda box: box.look, reverse=True)]
+        return f"  -- {title}\n{''.join(lines)}" if lines else ""
+
+    body = part("The room" if sighted.indoors else "In the photograph", sighted.seen)
+    if body := body + part("Beside and behind the camera", sighted.unseen):
+        add_to_function(source, "start", "build_scenery()")
+        source.append(f"function build_scenery()\n{body}end")
 
 
 def write_sighted(source: Source, sighted: Sighted, rows: list[str]) -> None:
-    (x, y), camera = _origin(rows), sighted.camera
-    east, north, up = camera.position
-    view = f"x = {east + x:.2f}, y = {north + y:.2f}, z = {up:.2f}, pitch = {camera.pitch:.2f}, fov = {camera.fov:.2f}"
-    for name, value in (("first_frame", lua_string(sighted.file)), ("first_camera", f"{{ {view} }}")):
+    (east, north), camera = _player(rows), sighted.camera
+    x, y, z = np.add(camera.position, (*(origin := (east * CELL, north * CELL)), 0))
+    view = f"{{ x = {x:.2f}, y = {y:.2f}, z = {z:.2f}, pitch = {camera.pitch:.2f}, fov = {camera.fov:.2f} }}"
+    setting = {name: lua_string(value) for name, value in (sighted.setting | {"first_frame": sighted.file}).items()}
+    for name, value in (setting | {"first_camera": view}).items():
         source.set_field(source.calls("world")[0][1][0], name, value)
     for kind, box in sighted.things:
         if kind not in source.kinds():
             source.declare(f"kind {lua_string(kind)} {{ solid = true }}")
         if kind != box.look or declared(source, kind, "look"):
             set_field(source, kind, "look", lua_string(box.look))
-        color = "".join(f"{round(part * 255):02x}" for part in box.color or ())
-        place = f"x = {box.position[0] + x:.2f}, y = {box.position[1] + y:.2f}, yaw = {box.yaw % 360:.0f}"
-        spawn = f'spawn({lua_string(kind)}, {{ {place}, size = {triple(box.size)}, color = "#{color}" }})'
-        add_to_function(source, "start", spawn)
+        add_to_function(source, "start", _spawn(kind, box, origin))
+    _write_scenery(source, sighted, origin)

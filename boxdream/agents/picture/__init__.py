@@ -1,1 +1,3 @@
-"""From a picture to boxes: detect its things, stand them on the ground, and find the camera that sees them so."""
+"""From a photograph to a place: its camera, its things, what stands on its ground, its materials and its light."""
+
+PICTURES = "first", "overlay", "ground", "walls", "lining"  # what may be written beside a world, as WORLD.first.png

@@ -16,6 +16,8 @@ from boxdream.agents.picture.things import THINGS
 from boxdream.scene import Box, Camera, Size
 
 LENS, EYE = 60.0, 1.6  # degrees across the longer side, and metres, where the picture does not say otherwise
+ROOM_LENS = 70.0  # rooms are taken with wider ones
+LOOKING_DOWN = -0.07  # radians
 _CORNERS = np.array([[x, y, z] for z in (0, 1) for x, y in ((-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5))])
 _OWN = 6  # numbers for each thing: its bearing, the log of its distance, its yaw, and the logs of three scales
 
@@ -37,8 +39,8 @@ def outlines(camera: Camera, size: Size, points: np.ndarray) -> np.ndarray:
     return np.stack([x.min(axis=-1), y.min(axis=-1), x.max(axis=-1), y.max(axis=-1)], axis=-1)
 
 
-def usual_focal(size: Size) -> float:
-    return max(size) / 2 / math.tan(math.radians(LENS) / 2)
+def usual_focal(size: Size, indoors: bool = False) -> float:
+    return max(size) / 2 / math.tan(math.radians(ROOM_LENS if indoors else LENS) / 2)
 
 
 class _Fit:
@@ -49,7 +51,8 @@ class _Fit:
         self.cut = np.hstack([self.seen[:, :2] < 2, self.seen[:, 2:] > np.array(size) - 3])
         self.slack = 1 + 0.02 * (self.seen[:, 3:] - self.seen[:, 1:2])  # pixels
         self.focal = focal or usual_focal(size)
-        self.leeway = 1.0, 0.4, 0.001 if focal else 0.25  # of the camera's rise, pitch and zoom
+        self.expected = np.zeros(3)  # the camera's rise, pitch and zoom
+        self.leeway = 1.0, 0.4, 0.001 if focal else 0.25
 
     def unpack(self, numbers: np.ndarray) -> tuple[Camera, np.ndarray, np.ndarray, np.ndarray]:
         (rise, pitch, zoom), own = numbers[:3], numbers[3:].reshape(-1, _OWN)
@@ -65,7 +68,7 @@ class _Fit:
         own = numbers[3:].reshape(-1, _OWN)
         height, girth = own[:, 5] / self.spread, (own[:, 3:5] - own[:, 5:]) / 0.15
         each = np.column_stack([missed, height, girth, np.sin(2 * own[:, 2]) * 0.3])
-        return np.concatenate([numbers[:3] / self.leeway, each.ravel()])
+        return np.concatenate([(numbers[:3] - self.expected) / self.leeway, each.ravel()])
 
     def guess(self, pitch: float) -> np.ndarray:
         """Each thing at the distance that its height suggests."""
@@ -113,10 +116,15 @@ def fit_camera(detections: Sequence[Detection], size: Size, focal: float | None)
     return fit.unpack(fit.solve())[0]
 
 
-def lift(picture: Image.Image, detections: Sequence[Detection]) -> tuple[Camera, list[Box]]:
-    """The camera stands over the origin, facing north. Every label must be one of THINGS."""
-    fit = _Fit(detections, Size(*picture.size))
-    camera, places, sizes, yaws = fit.unpack(fit.solve() if detections else np.zeros(3))
+def lift(
+    picture: Image.Image, detections: Sequence[Detection], pitch: float, indoors: bool
+) -> tuple[Camera, list[Box]]:
+    """The camera stands over the origin, facing north, near that `pitch`. Every label must be one of THINGS."""
+    fit = _Fit(detections, size := Size(*picture.size), usual_focal(size, indoors))
+    # Only people and cars are alike enough in size to say that the camera is far above eye height.
+    rise = 0.6 if (fit.spread <= 0.1).any() and pitch < LOOKING_DOWN and not indoors else 0.12 / max(len(detections), 1)
+    fit.expected[1], fit.leeway = pitch, (rise, 0.05, 0.1 / max(len(detections), 1))
+    camera, places, sizes, yaws = fit.unpack(fit.solve() if detections else fit.expected)
     boxes = []
     for i, (found, (x, y), size, yaw) in enumerate(zip(detections, places.tolist(), sizes.tolist(), yaws, strict=True)):
         look, color = THINGS[found.label].look, body_color(picture, found.box)

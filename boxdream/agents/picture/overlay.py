@@ -1,16 +1,19 @@
-"""The picture that lets a user check a lift: detections in yellow, and the boxes and the ground in blue."""
+"""The picture that lets a user check a lift: stuff tinted, detections in yellow, and boxes and ground in blue."""
 
 from collections.abc import Sequence
 
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image, ImageColor, ImageDraw
 
 from boxdream.agents.picture.detect import Detection
 from boxdream.agents.picture.lift import corners
+from boxdream.agents.picture.skyline import View
+from boxdream.agents.picture.stuff import Stuff
 from boxdream.scene import Box, Camera, Size
 
 _EDGES = np.array([(i + up, (i + 1) % 4 + up) for i in range(4) for up in (0, 4)] + [(i, i + 4) for i in range(4)])
 SQUARE, SQUARES = 2, 30  # metres, and how many to each side of the camera
+TINTS = "cyan", "orange", "blue", "lime", "purple", "red", "red", "orange", "white", "yellow"  # for each Stuff
 
 
 def draw_lift(picture: Image.Image, camera: Camera, boxes: Sequence[Box], captions: Sequence[str]) -> Image.Image:
@@ -37,10 +40,12 @@ def draw_lift(picture: Image.Image, camera: Camera, boxes: Sequence[Box], captio
 
 
 def draw_overlay(
-    picture: Image.Image, detections: Sequence[Detection], camera: Camera, boxes: Sequence[Box]
+    picture: Image.Image, view: View, detections: Sequence[Detection], things: Sequence[Box], scenery: Sequence[Box]
 ) -> Image.Image:
-    captions = [f"{d.label}, {np.hypot(*box.position[:2]):.0f} m" for d, box in zip(detections, boxes, strict=True)]
-    overlay = draw_lift(picture, camera, boxes, captions)
+    tints = Image.fromarray(np.array([ImageColor.getrgb(TINTS[kind]) for kind in Stuff], np.uint8)[view.stuff])
+    boxes, names = [*things, *scenery], [*(found.label for found in detections), *(box.look for box in scenery)]
+    captions = [f"{name}, {np.hypot(*box.position[:2]):.0f} m" for name, box in zip(names, boxes, strict=True)]
+    overlay = draw_lift(Image.blend(picture, tints.resize(picture.size), 0.3), view.camera, boxes, captions)
     for found in detections:
         ImageDraw.Draw(overlay).rectangle(found.box.tolist(), outline="yellow")
     return overlay

@@ -9,6 +9,7 @@ class Thing(NamedTuple):
     look: str
     size: Vec3  # a usual one's
     spread: float = 0.2  # how much real ones differ from that, as a share
+    furniture: bool = False  # a room may have more of it than the picture shows
 
 
 THINGS = {
@@ -29,14 +30,16 @@ THINGS = {
     "zebra": Thing("zebra", (0.6, 2.1, 1.7)),
     "elephant": Thing("box", (1.8, 4.0, 3.0)),
     "giraffe": Thing("box", (1.0, 3.0, 5.0)),
-    "potted plant": Thing("potted-plant", (0.6, 0.6, 0.9), 0.5),
+    "potted plant": Thing("potted-plant", (0.6, 0.6, 0.9), 0.5, furniture=True),
     "fire hydrant": Thing("box", (0.35, 0.35, 0.75)),
     "sports ball": Thing("ball", (0.22, 0.22, 0.22), 0.3),
-    "suitcase": Thing("box", (0.45, 0.3, 0.7)),
-    "bench": Thing("bench", (1.7, 0.6, 0.85)),
-    "chair": Thing("chair", (0.5, 0.5, 0.9)),
-    "couch": Thing("sofa", (2.0, 0.9, 0.85)),
+    "suitcase": Thing("parcel", (0.45, 0.3, 0.7)),
+    "bench": Thing("bench", (1.7, 0.6, 0.85), furniture=True),
+    "chair": Thing("chair", (0.5, 0.5, 0.9), furniture=True),
+    "couch": Thing("sofa", (2.0, 0.9, 0.85), furniture=True),
     "bed": Thing("bed", (1.6, 2.0, 0.7)),
-    "dining table": Thing("table", (1.5, 0.9, 0.75)),
+    "dining table": Thing("table", (1.5, 0.9, 0.75), furniture=True),
+    "toilet": Thing("toilet", (0.4, 0.7, 0.78)),
+    "oven": Thing("stove", (0.65, 0.65, 0.9)),
     "refrigerator": Thing("fridge", (0.7, 0.7, 1.75)),
 }

@@ -8,7 +8,7 @@ import typer
 
 from boxdream.app.commands import options as opt
 from boxdream.app.commands.writing import Terminal
-from boxdream.app.writing import DEFAULT_DETECTOR
+from boxdream.app.writing import DEFAULT_DEPTH, DEFAULT_DETECTOR
 from boxdream.errors import UserError, needing
 from boxdream.renderer.choice import parse_size
 
@@ -73,7 +73,7 @@ def video(
     side: Annotated[int, typer.Option(min=128, max=2048, help="The frames' longer side in pixels, at most.")] = 768,
     detector: opt.Detector = DEFAULT_DETECTOR,
     segmenter: opt.Segmenter = "grabcut",
-    depth_model: opt.DepthModel = None,
+    depth_model: opt.DepthModel = DEFAULT_DEPTH,
     device: opt.Device = "auto",
     yes: opt.Yes = False,
     force: opt.Force = False,
@@ -92,7 +92,7 @@ def video(
         from boxdream.training.footage.video.overlay import write_overlay
     from boxdream.training.footage.folder import open_footage, replacing_overlay
 
-    models, names = open_models(detector, segmenter, depth_model, device, talk.agree, talk.tell)
+    models, names = open_models(detector, segmenter, depth_model, device, talk.agree)
     open_footage(out, {"source": "video", "caption": caption} | source.identity() | names, force)
     kept = []
     for clip, doubt in make_clips(source, out, models, caption):

@@ -55,4 +55,4 @@ def recovery(
     from boxdream.training.clip_format import find_clips
 
     clips, talk = find_clips([folder]), Terminal(False, aside=True)
-    show(bench_recovery(clips, open_models(detector, segmenter, "none", device, talk.agree, talk.tell)[0]), as_json)
+    show(bench_recovery(clips, open_models(detector, segmenter, "none", device, talk.agree)[0]), as_json)

@@ -42,7 +42,7 @@ Fp8 = Annotated[bool, Option("--fp8", help="For live: 8-bit weights, which save 
 Compile = Annotated[bool, Option("--compile", help="For live: torch.compile. It starts later, and runs faster.")]
 Detector = Annotated[str, Option(help="An object detector of COCO's classes: a hub id or a folder.")]
 Segmenter = Annotated[str, Option(help="grabcut, or the hub id or folder of a Segment Anything model.")]
-DepthModel = Annotated[str | None, Option(help="A hub id, a folder or none. By default Depth Anything V2 Small.")]
+DepthModel = Annotated[str, Option(help="What finds depth in a picture: a hub id, a folder or none.")]
 Model = Annotated[
     str | None,
     Option(

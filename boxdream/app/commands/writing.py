@@ -35,18 +35,20 @@ def create(
     text: Annotated[str, typer.Argument(help="The game, in plain words.")],
     out: Annotated[Path, typer.Option("--out", "-o", metavar="WORLD", help="The .lua file to write.")],
     image: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A picture to take things and the style from.")
+        Path | None, typer.Option(metavar="FILE", help="A photograph of the place in which the game is set.")
     ] = None,
     model: opt.Model = None,
     endpoint: opt.Endpoint = None,
     write: opt.Write = None,
     detector: Annotated[str, typer.Option(help="A hub id or a folder, for --image.")] = writing.DEFAULT_DETECTOR,
+    depth_model: opt.DepthModel = writing.DEFAULT_DEPTH,
     device: opt.Device = "auto",
     yes: opt.Yes = False,
     force: opt.Force = False,
 ) -> None:
     """Have a language model write a world, and a bot prove that it can be won."""
-    writing.create(text, out, image, detector, ModelChoice(model, endpoint, write, device), force, Terminal(yes))
+    photograph = writing.Photograph(image, detector, depth_model) if image else None
+    writing.create(text, out, photograph, ModelChoice(model, endpoint, write, device), force, Terminal(yes))
 
 
 def edit(

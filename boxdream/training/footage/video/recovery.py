@@ -6,14 +6,15 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
+from boxdream.agents.picture.depth import Estimator, scenery_depth
 from boxdream.agents.picture.detect import SURE, Detector
+from boxdream.agents.picture.ground import ground_points
 from boxdream.agents.picture.lift import body_color
+from boxdream.agents.picture.models import StuffSegmenter
 from boxdream.agents.picture.things import THINGS
 from boxdream.scene import Box, Camera, Scene, Size
-from boxdream.scene.rays import lens
 from boxdream.training.clip_format import ClipFrame
 from boxdream.training.footage.video import Doubt
-from boxdream.training.footage.video.depth import Estimator, scenery_depth
 from boxdream.training.footage.video.features import Follower
 from boxdream.training.footage.video.ground import place_cameras
 from boxdream.training.footage.video.instances import FAINT, Track, follow
@@ -21,7 +22,6 @@ from boxdream.training.footage.video.lifting import lift_track
 from boxdream.training.footage.video.masks import Segmenter
 from boxdream.training.footage.video.poses import Path3D, recover_path
 
-ANCHORS = 300  # points of known depth, for scaling a depth model's
 UNEXPLAINED = 0.5  # the share of sightings that may fit no box on the ground
 
 
@@ -29,6 +29,7 @@ class Models(NamedTuple):
     detect: Detector
     segment: Segmenter
     depth: Estimator | None
+    stuff: StuffSegmenter
 
 
 def _masks(rgb: np.ndarray, outlines: dict[int, np.ndarray], segment: Segmenter) -> np.ndarray:
@@ -46,14 +47,15 @@ def _colored(boxes: dict[int, Box], track: Track, pictures: Sequence[np.ndarray]
     return {frame: box._replace(color=color) for frame, box in boxes.items()}
 
 
-def _known_ground(camera: Camera, boxes: Sequence[dict[int, Box]], size: Size) -> np.ndarray:
-    """For a camera that stays in one place: points between the bottom of the picture and wherever things stood."""
-    (eye, corner, across, down), rng = lens(camera, size), np.random.default_rng(0)
-    rays = corner + rng.uniform(0, size.width - 1, (ANCHORS, 1)) * across + (size.height - 2) * down
-    near = eye - rays * eye[2] / np.minimum(rays[:, 2:], -0.01)
-    stood = np.reshape([box.position for own in boxes for box in own.values()], (-1, 3))
-    far = rng.choice(stood, ANCHORS) if len(stood) else near
-    return (near + (far - near) * rng.random((ANCHORS, 1))) * (1, 1, 0)
+def _depth(
+    rgb: np.ndarray, camera: Camera, points: np.ndarray | None, figures: np.ndarray, models: Models
+) -> np.ndarray:
+    """A camera that stays in one place has no `points`. Its picture is read as a photograph is."""
+    guess = models.depth(rgb) if models.depth else None
+    if points is not None:
+        return scenery_depth(camera, points, figures, guess)
+    stuff = models.stuff(rgb)
+    return scenery_depth(camera, ground_points(camera, stuff), figures, guess, stuff)
 
 
 def _follow_camera(pictures: Sequence[np.ndarray], movers: list[list[np.ndarray]], size: Size) -> Path3D:
@@ -100,12 +102,11 @@ def recover(
             if len({b.position for b in boxes[i].values()}) == 1
         }
         hidden = _masks(empty, parked, models.segment) > 0
-        depth = scenery_depth(empty, cameras[0], _known_ground(cameras[0], boxes, size), hidden, models.depth)
+        depth = _depth(empty, cameras[0], None, hidden, models)
     for i, (rgb, camera) in enumerate(zip(pictures, cameras, strict=True)):
         tell("Masks and depth", 0.75 + 0.25 * i / count)
         present = [j for j, own in enumerate(boxes) if i in own]
         mask = _masks(rgb, {k: outlines[j][i] for k, j in enumerate(present) if i in outlines[j]}, models.segment)
         if path.focal is not None:
-            known = points[i] if points else _known_ground(camera, boxes, size)
-            depth = scenery_depth(rgb, camera, known, mask > 0, models.depth)
+            depth = _depth(rgb, camera, points[i] if points else None, mask > 0, models)
         yield ClipFrame(Scene(camera, tuple(boxes[j][i] for j in present), float(times[i])), rgb, depth, mask)

@@ -1,4 +1,4 @@
-"""The scenery's depth: the ground plane, and whatever a depth model or the reconstructed points show to stand on it."""
+"""The scenery's depth: the ground plane, and whatever a depth model, known points or its stuff show to stand on it."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -7,13 +7,13 @@ import numpy as np
 import torch
 from scipy.interpolate import LinearNDInterpolator
 from scipy.spatial import QhullError
-from scipy.stats import theilslopes
 from torch.nn import functional as F
 from transformers import AutoModelForDepthEstimation
 
+from boxdream.agents.picture.ground import fit_line, ground_nearness, size_of
+from boxdream.agents.picture.stuff import LEVEL, Stuff
 from boxdream.hub import load_for_pictures
-from boxdream.scene import Camera, Size
-from boxdream.scene.rays import lens
+from boxdream.scene import Camera
 
 Estimator = Callable[[np.ndarray], np.ndarray]  # a picture to depth or its inverse, at any scale
 STANDING, SKY = 1.15, 1 / 200  # how much nearer than the ground a thing must be; the least inverse depth
@@ -35,28 +35,36 @@ def _aligned(guess: np.ndarray, rows: np.ndarray, columns: np.ndarray, nearness:
     known = guess[rows, columns]
     if np.ptp(known) == 0 or np.ptp(nearness) == 0:
         return None
-    if theilslopes(nearness, known).slope < 0:
+    if fit_line(known, nearness)[0] < 0:
         guess = 1 / guess.clip(1e-3)
-    line = theilslopes(nearness, guess[rows, columns], method="joint")
-    return guess * line.slope + line.intercept
+    slope, intercept = fit_line(guess[rows, columns], nearness)
+    return guess * slope + intercept
+
+
+def _upright(stuff: np.ndarray, ground: np.ndarray) -> np.ndarray:
+    """Each pixel is as near as the first ground below it, or as the picture's foot."""
+    rows = np.where(np.isin(stuff, LEVEL), np.arange(len(stuff))[:, None], len(stuff) - 1)
+    return np.take_along_axis(ground, np.minimum.accumulate(rows[::-1])[::-1], axis=0)
 
 
 def scenery_depth(
-    rgb: np.ndarray, camera: Camera, known: np.ndarray, figures: np.ndarray, estimate: Estimator | None
+    camera: Camera, known: np.ndarray, figures: np.ndarray, guess: np.ndarray | None, stuff: np.ndarray | None = None
 ) -> np.ndarray:
     """In metres, with 0 for the sky. `known` [n, 3] is points of the scenery, and `figures` the pixels that hide it."""
-    size, (ys, xs) = Size(*rgb.shape[1::-1]), np.indices(rgb.shape[:2])
-    _, corner, across, down = lens(camera, size)
-    ground = (-(corner[2] + xs * across[2] + ys * down[2]) / max(camera.position[2], 0.05)).clip(0)
+    ground = ground_nearness(camera, size := size_of(figures))
     x, y, depth = camera.project(known, size)
     framed = np.flatnonzero((depth > 0.2) & (x >= 0) & (x < size.width) & (y >= 0) & (y < size.height))[:600]
     x, y, nearness, found = x[framed], y[framed], 1 / depth[framed], None
-    if len(framed) >= 8 and estimate:
-        found = _aligned(estimate(rgb), y.astype(int), x.astype(int), nearness)
+    if len(framed) >= 8 and guess is not None:
+        found = _aligned(guess, y.astype(int), x.astype(int), nearness)
     elif len(framed) >= 8 and known[:, 2].any():
         try:
-            found = LinearNDInterpolator(np.column_stack([x, y]), nearness, 0)(xs, ys)
+            found = LinearNDInterpolator(np.column_stack([x, y]), nearness, 0)(*np.indices(ground.shape)[::-1])
         except QhullError:
             found = None
-    best = ground if found is None else np.where((found > ground * STANDING) & ~figures, found, ground)
+    if stuff is None:
+        best = ground if found is None else np.where((found > ground * STANDING) & ~figures, found, ground)
+    else:
+        standing = np.maximum(_upright(stuff, ground) if found is None else found, ground).clip(SKY * 1.01)
+        best = np.where(np.isin(stuff, (Stuff.SKY, *LEVEL)) | figures, ground, standing)
     return np.where(best > SKY, 1 / best.clip(SKY), 0)

@@ -1,0 +1,1 @@
+"""Teaching the layer that segments a photograph, from rectangles in Debian's pictures."""

@@ -1,0 +1,148 @@
+"""From a picture to a place. The models' answers are exact here: they come from the scene that was pictured."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PIL import Image
+
+from boxdream.agents.author.sighted import clear_ground, gaps, write_sighted
+from boxdream.agents.author.source import Source
+from boxdream.agents.bot.search import play_through
+from boxdream.agents.picture.models import Eyes
+from boxdream.agents.picture.sight import look_at
+from boxdream.agents.picture.stuff import Stuff
+from boxdream.engine.check import check
+from boxdream.engine.rules import Rules
+from boxdream.engine.world import World
+from boxdream.scene import Box, Camera, Size
+from boxdream.scene.rays import pixel_rays
+
+SIZE = Size(256, 192)
+SKY, SAND, BRICK, LEAF = (110, 160, 230), (200, 170, 110), (150, 70, 50), (50, 120, 40)
+STREET = [
+    (Stuff.BUILDING, BRICK, (-12, -9, 0), (-4, 24, 8)),
+    (Stuff.BUILDING, BRICK, (1, 18, 0), (14, 26, 5)),
+    (Stuff.TREE, LEAF, (3.5, 11, 0), (5.5, 13, 4.5)),
+]
+ROWS = ["." * 7] * 6 + ["...@..."]
+
+
+def room(west, east):
+    sides = [((west - 1, -9, 0), (west, 9, 3)), ((east, -9, 0), (east + 1, 9, 3)), ((-9, 7, 0), (9, 8, 3))]
+    return [*((Stuff.WALL, BRICK, *side) for side in sides), (Stuff.CEILING, (220, 220, 220), (-9, -9, 3), (9, 9, 4))]
+
+
+def sighted_in(blocks, pitch=0, fov=60, sky=SKY, depth=True):
+    eye = np.array([0, 0, 1.6])
+    rays = pixel_rays(Camera((0, 0, 1.6), pitch=pitch, fov=fov), SIZE) + 1e-9
+    near = (-rays[..., 2] / 1.6).clip(0)
+    stuff, rgb = np.where(near > 0, Stuff.GROUND, Stuff.SKY), np.where(near[..., None] > 0, SAND, sky)
+    for kind, color, *ends in blocks:
+        times = np.sort([(end - eye) / rays for end in ends], axis=0)
+        enter = times[0].max(axis=-1)
+        hit = (enter > 0) & (enter < times[1].min(axis=-1)) & (1 / enter > near)
+        near[hit], stuff[hit], rgb[hit] = 1 / enter[hit], kind, color
+    eyes = Eyes(lambda _: [], lambda _: stuff.astype("B"), (lambda _: (near * 70 + 3).astype("f")) if depth else None)
+    return look_at(Image.fromarray(rgb.astype("B")), eyes, "a b.é").sighted
+
+
+def written(sighted, more=""):
+    rows = clear_ground(ROWS, sighted)
+    drawn = ", ".join(f'"{row}"' for row in rows)
+    hero = 'kind "hero" { look = "person", player = true, solid = true }'
+    source = Source(f'world {{ cell = 2 }}\n{hero}\n{more}\nmap {{ legend = {{ ["@"] = "hero" }}, {drawn} }}\n')
+    write_sighted(source, sighted, rows)
+    for name, contents in sighted.files.items():
+        Path(name).write_bytes(contents)
+    return Rules.of(Path("w.lua"), str(source))
+
+
+def gap(boxes, look, x, y):
+    return min(gaps(np.array([x, y]), box) for box in boxes if box.look == look)
+
+
+@pytest.mark.parametrize(("pitch", "depth"), [(0, True), (8, True), (-8, True), (0, False)])
+def test_buildings_and_trees_stand_where_they_stood(pitch, depth):
+    sighted = sighted_in(STREET, pitch, depth=depth)
+    assert abs(sighted.camera.pitch - pitch) < 1.5 and not sighted.indoors
+    slack = 1.2 if depth else 2.5
+    assert max(gap(sighted.seen, "wall", *spot) for spot in [(-4.2, 9), (-4.2, 16), (2, 18.5)]) < slack
+    assert min(gap(sighted.seen, "wall", 0, y) for y in range(15)) > 2 and gap(sighted.seen, "tree", 4.5, 12) < slack
+    ahead = min(sighted.seen, key=lambda box: gaps(np.array([2, 18.5]), box))
+    assert 4 < ahead.size[2] < 6 and all(b.color[1] > 1.5 * b.color[0] for b in sighted.seen if b.look == "tree")
+
+
+def test_the_street_runs_on_behind_the_camera_in_the_photographs_materials():
+    sighted = sighted_in(STREET)
+    assert gap(sighted.unseen, "wall", -4.5, -9) < 1 and gap(sighted.unseen, "tree", 4.5, -12) < 1
+    rules = written(sighted, 'kind "crown" { look = "crown" }')
+    for name, color in (("ground", SAND), ("walls", BRICK)):
+        assert np.abs(np.asarray(Image.open(sighted.setting[name]), int) - color).mean() < 6
+    assert not [finding for finding in check(rules) if finding.is_error]
+    with World(rules) as world:
+        kinds = [entity.fields["kind"] for entity in world.state.entities.values()]
+        first, eyes = world.state.setting.first_frame.camera, world.state.scene().camera
+    assert "crown" not in kinds and kinds.count("other_crown") == kinds.count("trunk") > 1
+    assert math.dist(first.position, eyes.position) < 0.15
+
+
+def test_leaves_in_the_sky_make_no_tree_and_no_sky_is_under_the_horizon():
+    cloud = Stuff.TREE, LEAF, (-3, 20, 7), (3, 21, 9)
+    assert not sighted_in([cloud]).seen
+    ledge = Stuff.GROUND, SAND, (-9, 1.1, 0), (9, 1.2, 1.2)  # the face of a low wall, taken for ground
+    assert sighted_in([ledge, (Stuff.BUILDING, BRICK, (-9, 3, 0), (9, 4, 1.7))]).camera.pitch > -8
+
+
+def test_walls_are_solid():
+    rules = written(sighted_in(STREET), "function tick() game.x = game.x or player.x if player.x < game.x - 6 then lose() elseif time > 2.9 and player.x < game.x - 2 then win() end end")  # fmt: skip
+    assert play_through(rules, 0, "a 3").outcome == "win"
+
+
+@pytest.mark.parametrize(("west", "east"), [(-3, 3.5), (-1.2, 1.5)])
+def test_a_room_is_closed_and_lit_and_has_room_for_a_game(west, east):
+    sighted = sighted_in(room(west, east), fov=70)
+    assert sighted.indoors and sighted.describe_scenery() == "a room"
+    assert max(gap(sighted.seen, "wall", *spot) for spot in [(west, 5), (east, 5), (0, 7)]) < 0.6
+    assert min(gap(sighted.seen, "wall", 0, y) for y in range(-4, 6)) > 0.8
+    (ceiling,) = (box for box in sighted.seen if box.look == "ceiling")
+    rows = clear_ground(["." * 41] * 40 + ["@"], sighted)  # it would take all the ground that can be walked to
+    (row,) = (i for i, symbols in enumerate(rows) if "@" in symbols)
+    cells = np.argwhere(np.array([list(symbols) for symbols in rows]) == ".") - (row, rows[row].index("@"))
+    assert len(cells) >= 15 and not gaps(cells[:, ::-1] * (2, -2), ceiling).any() and 2.6 < ceiling.position[2] < 3.5
+    with World(written(sighted)) as world:
+        assert len(world.state.scene().lights) >= 3
+
+
+def test_no_cell_is_offered_inside_a_wall_or_beyond_one():
+    sighted = sighted_in([])._replace(
+        seen=(Box(0, "wall", (0, 4, 0), (200, 1, 3)), Box(0, "wall", (2, 0, 0), (1, 1, 3)))
+    )
+    rows = clear_ground(ROWS, sighted)
+    assert "".join(rows).count(".") == 48 and "@ ." in rows[1]
+
+
+def test_a_tree_is_walked_under_but_nothing_is_put_there():
+    rows = clear_ground(ROWS, sighted_in([])._replace(seen=(Box(0, "tree", (0, 0.9, 0), (7, 7, 9)),)))
+    assert "".join(rows).count(".") == 48 and any(".  @  ." in row for row in rows)
+
+
+@pytest.mark.parametrize(("sky", "hour"), [(SKY, "noon"), ((250, 150, 90), "sunset"), ((15, 20, 50), "night")])
+def test_the_hour_follows_the_sky(sky, hour):
+    assert sighted_in([], sky=sky).setting["time_of_day"] == hour
+
+
+@pytest.mark.slow
+@settings(max_examples=6, deadline=None)
+@given(st.integers(0, 999), st.sampled_from([(16, 16), (128, 16), (16, 128), (96, 64)]), st.integers(1, 4))
+def test_whatever_the_models_say_the_world_runs_and_the_player_is_free(seed, size, count):
+    rng = np.random.default_rng(seed)
+    stuff = Image.fromarray(rng.choice(rng.choice(len(Stuff), count), (4, 4)).astype("B")).resize(size, 0)
+    depth = Image.fromarray((rng.normal(1, 1, (3, 3)) * rng.integers(2)).astype("f")).resize(size)
+    eyes = Eyes(lambda _: [], lambda _: np.asarray(stuff), (lambda _: np.asarray(depth)) if seed % 3 else None)
+    sighted = look_at(Image.new("RGB", size, tuple(rng.integers(256, size=3))), eyes, "w").sighted
+    assert all(gaps(np.zeros(2), box) > 0.4 for box in (*sighted.seen, *sighted.unseen) if box.look == "wall")
+    World(written(sighted)).close()
