@@ -17,7 +17,7 @@ from boxdream.pictures import read_picture
 from boxdream.worlds import is_shipped, walkthrough_of
 
 if TYPE_CHECKING:
-    from boxdream.agents.author.sighted import Sighted
+    from boxdream.agents.author.writing.sighted import Sighted
 
 DEFAULT_DETECTOR, DEFAULT_DEPTH = "facebook/detr-resnet-50", "Intel/dpt-large"
 LONGEST_REQUEST, LONGEST_WORLD, DETECTED_SIDE = 4000, 200_000, 1333  # characters, characters, pixels
@@ -95,12 +95,16 @@ def create(
     refuse()
     sighted, pictures = _look(photograph, world, choice.device, talk) if photograph else (None, {})
     from boxdream.agents.author.jobs import create_world
+    from boxdream.app.claims import as_told, first_scenarios
 
     proven = create_world(choice.open(talk.tell, talk.agree), choice.way, request, sighted, talk.tell)
     verdict, walkthrough = _verdict(world, proven.walkthrough, proven.account, None)
+    told, scenarios = first_scenarios(world, proven)
     refuse()
-    write_together({world: proven.source.encode(), **pictures, **walkthrough})
+    write_together({world: proven.source.encode(), **pictures, **walkthrough, **scenarios})
     talk.tell(f"Wrote {world}. {verdict}" + f"\nSee how the picture was read in {beside['overlay']}." * bool(image))
+    for line in (*told, *as_told(proven)):
+        talk.tell(line)
     talk.tell(f"Play it: boxdream play {world}")
 
 
@@ -124,13 +128,15 @@ def edit(request: str, world: Path, choice: ModelChoice, talk: Dialogue) -> Path
     if known := read_text(keys) if keys.exists() else None:
         parse_inputs(known, str(keys))  # a fault in it is named before the model is woken
     from boxdream.agents.author.jobs import edit_world
+    from boxdream.app.claims import as_told, more_scenarios
 
     proven = edit_world(choice.open(talk.tell, talk.agree), choice.way, request, world, source, known, talk.tell)
     verdict, walkthrough = _verdict(target, proven.walkthrough, proven.account, known if target == world else None)
     diff = difflib.unified_diff(
         source.split("\n"), proven.source.split("\n"), str(world), str(target), n=2, lineterm=""
     )
-    if not talk.agree(f"{verdict} Apply this?", "\n".join(diff)):
+    told, scenarios = more_scenarios(world, target, source, proven)
+    if not talk.agree(" ".join([verdict, *told, *as_told(proven), "Apply this?"]), "\n".join(diff)):
         talk.tell("Nothing was changed.")
         return None
     if world.read_bytes() != stored:
@@ -138,5 +144,5 @@ def edit(request: str, world: Path, choice: ModelChoice, talk: Dialogue) -> Path
     if target != world:
         refuse_to_overwrite(target, False)
         write_together({target: stored})
-    revise(target, as_saved(stored, proven.source), walkthrough)
+    revise(target, as_saved(stored, proven.source), walkthrough | scenarios)
     return target

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from boxdream.engine.drawing import box_of
 from boxdream.engine.rules import Rules
 from boxdream.engine.sandbox import RuleError
-from boxdream.engine.scenarios import _play, list_scenarios
+from boxdream.engine.scenarios import list_scenarios, play_scenario
 from boxdream.engine.state import State
 from boxdream.engine.world import World
 from boxdream.files import read_text
@@ -59,7 +59,7 @@ class Case(NamedTuple):
                 try:
                     world.restart(world.rules, 0)
                     world.ask("scenarios", self.checks.source, test=self.checks.name)
-                    _play(world, self.checks, index)
+                    play_scenario(world, self.checks, index)
                 except RuleError as error:
                     faults.append(re.sub(r'^expected nil, and found "(.* .*)"\.$', r"\1", error.cause))
         misfits = {thing: drawn[thing] for thing, fitting in self.looks.items() if drawn[thing] not in fitting}

@@ -37,7 +37,7 @@ def _resume(world: World, tests: Rules, index: int) -> dict[str, Any]:
     return asked
 
 
-def _play(world: World, tests: Rules, index: int) -> None:
+def play_scenario(world: World, tests: Rules, index: int) -> None:
     while "press" in (asked := _resume(world, tests, index)):
         try:
             inputs = parse_inputs(asked["press"].replace(";", "\n"))
@@ -65,7 +65,7 @@ def run_scenarios(rules: Rules, tests: Rules, seed: int, only: str | None = None
             try:
                 world.restart(world.rules, seed)
                 world.ask("scenarios", tests.source, test=tests.name)
-                _play(world, tests, index)
+                play_scenario(world, tests, index)
                 yield Result(name, None)
             except RuleError as error:
                 yield Result(name, str(error))

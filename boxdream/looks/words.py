@@ -116,7 +116,7 @@ def _described(words: list[str]) -> Meaning | None:
         if not found and ending[-1] not in _SCENERY and (kind := _find(_kinds(), ending)) is not None:
             return Meaning(kind, color=_color(before)) if kind else None
         if found and found.look in (WALL, BOX):
-            material = found.material or material_named(" ".join(before))
+            material = material_named(" ".join(before)) or found.material
             return Meaning(found.look, material, _color(before))
         if found and (len("".join(ending)) > 1 or not before or before[-1] in _DESCRIBING):
             return found._replace(color=_color(before))

@@ -40,7 +40,7 @@ def as_ollama(server, answer, bytes_a_token=3.5, longest=32768, thinking=0):
 def test_ollama_reads_all_of_an_edit_and_of_its_repair(server, bytes_a_token):
     read = as_ollama(server, replacement("y = 6", "y = 9"), bytes_a_token)
     writer = Freehand(Endpoint(server.url, "m", print), "Farther, please.", GOOD + "-- A remark.\n" * 500, print)
-    assert "y = 9" in writer.write(None) and "y = 9" in writer.write("Not far enough.")
+    assert "y = 9" in writer.write(None).source and "y = 9" in writer.write("Not far enough.").source
     assert len(read) == 2 and all("# World reference" in text and "Farther, please." in text for text in read)
 
 

@@ -81,23 +81,31 @@ def test_a_world_that_runs_but_is_not_won_says_so(server):
 
 
 def test_a_plan_that_ignores_its_schema_is_repaired_and_a_fenced_one_is_read(server):
-    flag = {
-        "name": "flag",
-        "count": 1,
-        "look": "flag",
-        "color": "red",
-        "pickup": False,
-        "moves": "no",
-        "hp": 0,
-        "damage": 0,
-        "place": "far",
-    }
-    cast = {"win": "Reach it.", "lose": [], "other_rules": [], "things": [], "title": "", "palette": "snow"}
-    cast |= {"time_of_day": "noon", "layout": "open", "player_hp": 1, "kinds": [flag]}
-    hostile, rule = ({"rule": f"when player touches flag then {effect}"} for effect in ('say " os.exit() --', "win"))
-    server.script = [f"```json\n{json.dumps(turn)}\n```" for turn in (cast, hostile, cast, rule)]
+    plans = ({"Reach the flag.": calls, "place": "snow", "title": "Flag"} for calls in ("os.exit()", "reach(flag)"))
+    server.script = [f"```json\n{json.dumps(turn)}\n```" for turn in ({"answer": "English"}, *plans)]
     printed = create(server, "--write", "plan")
     assert "is not allowed" in printed and "The bot won it" in printed
+
+
+def test_claims_that_fail_go_back_those_that_hold_are_kept_and_the_rest_are_named(server):
+    claims = 'local function go() press "w 2" end\nscenario("it wins", function() go() expect(outcome(), "win") end)\n'
+    claims += 'scenario("it has a moat", function() expect(find "moat") end)'
+    server.script = [fenced(GOOD) + "\n" + fenced(claims)] * 3
+    assert "Not so when it was played: it has a moat." in create(server) and "it has a moat" in last_said(server)
+    assert succeeds("test", "w.lua").endswith("2 passed, 0 failed\n") and "moat" not in Path("w.test.lua").read_text()
+
+    server.script = [replacement("y = 6", "y = -6")]
+    printed = succeeds("edit", "w.lua", "Behind me.", "--yes", "--endpoint", server.url, "--model", "m")
+    assert "these of w.test.lua fail: it wins" in printed
+
+    Path("w.test.lua").write_text("-- mine")
+    server.script = [fenced(GOOD)]
+    assert "is your own" in create(server, "--force") and Path("w.test.lua").read_text() == "-- mine"
+
+
+def test_a_model_that_says_it_cannot_is_heard_and_nothing_is_written(server):
+    server.script = ["CANNOT: a tax return is no game."]
+    assert "a tax return is no game" in create(server, run=fails) and files() == []
 
 
 @pytest.mark.parametrize(

@@ -1,37 +1,34 @@
 """A model on this machine: the whole path with one of our own making, and whether the default one fits."""
 
-import json
 import shutil
+from codecs import BOM_UTF8
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 import torch
 from in_process import succeeds
+from safetensors.torch import load_file
 from tiny_chat import write_chat_model
-from transformers import SmolLM3Config
+from transformers import AutoTokenizer, SmolLM3Config
 
 from boxdream.agents.author import budget
+from boxdream.agents.author.chat import Message
 from boxdream.agents.author.local import LocalModel
 from boxdream.agents.author.models import ModelChoice
 from boxdream.errors import UserError
+from boxdream.renderer.device import CPU
 
 GB, CARD = 1e9, torch.device("cuda", 0)
 
 
-def fields_after_the_name(look, pickup):
-    rest = {"look": look, "color": "default", "pickup": pickup, "moves": "no", "hp": 0, "damage": 0, "place": "near"}
-    return json.dumps({"count": 3} | rest).removeprefix('{"count": ')
+PIECES = ['English"}', 'collect(3, coin)", "place": "snow", "title": "Snow"}', 'when use(bat) then say(Eek)"}']
 
 
-PIECES = [
-    'Get them.", "lose": [], "other_rules": [], "things": [], "title": "", "palette": "snow", "time_of_day": "noon", ',
-    '"layout": "open", "player_hp": 5, "kinds": [{"name": "coin", "count": ',
-    fields_after_the_name("coin", True) + "]}",
-    fields_after_the_name("animal", False),
-    'player has 3 coin then win"}',
-    'Bats.", "steps": ["when player uses bat then say Eek"]}',  # and it never says to add one
-]
+@pytest.fixture(autouse=True)
+def assets(monkeypatch, tmp_path):
+    monkeypatch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", str(tmp_path / "assets"))
+    return tmp_path / "assets"
 
 
 @pytest.fixture(scope="module")
@@ -41,12 +38,42 @@ def folder(tmp_path_factory):
 
 def test_create_and_edit_with_a_local_model_and_no_network(folder):
     printed = succeeds("create", "Collect three coins.", "-o", "w", "--model", folder)
-    assert "The bot won it" in printed and succeeds("test", "w.lua").endswith("1 passed, 0 failed\n")
+    assert "The bot won it" in printed and succeeds("test", "w.lua").endswith("3 passed, 0 failed\n")
+    assert "there is no win without this: collect the coins (2 of 3)" in printed and "faster copy" in printed
     before = Path("w.lua").read_bytes()
-    printed = succeeds("edit", "w.lua", "Add bats.", "--model", folder, input="y\n")
+    printed = succeeds("edit", "w.lua", "When I use a bat, it squeaks.", "--model", folder, input="y\n")
     assert '+kind "bat"' in printed and "Repair" not in printed and "When player uses bat" in Path("w.lua").read_text()
     succeeds("edit", "w.lua", "--undo")
     assert Path("w.lua").read_bytes() == before
+
+
+def test_an_edits_claims_go_after_the_authors_scenarios_as_those_were_saved(folder):
+    succeeds("new", "w")
+    mine = BOM_UTF8 + Path("w.test.lua").read_bytes().replace(b"\n", b"\r\n")
+    Path("w.test.lua").write_bytes(mine)
+    printed = succeeds("edit", "w.lua", "Bats are deadly.", "--model", folder, "--yes")
+    saved = Path("w.test.lua").read_bytes()
+    assert (
+        "gains: touching the bat loses" in printed
+        and saved.startswith(mine)
+        and saved.count(b"\n") == saved.count(b"\r")
+    )
+    assert "touching the bat loses" in succeeds("test", "w.lua")
+    succeeds("edit", "w.lua", "--undo")
+    assert Path("w.test.lua").read_bytes() == mine
+
+
+def test_the_instructions_are_read_once_and_no_request_is_kept(folder, assets):
+    def told(instructions):
+        said, messages = [], [Message("system", instructions, task="t"), Message("user", "SECRET")]
+        LocalModel(folder, CPU, said.append).answer(messages, {"type": "boolean"})
+        return len(said)
+
+    assert [told("Be brief."), told("Be brief."), told("Be long.")] == [2, 0, 1]
+    (kept,) = assets.rglob("t.cpu.safetensors")
+    assert AutoTokenizer.from_pretrained(folder).decode(load_file(kept)["tokens"]) == "Be long.</s>"
+    kept.write_bytes(kept.read_bytes()[:-9])
+    assert told("Be long.") == 1
 
 
 def test_a_folder_that_is_no_chat_model(folder):
@@ -99,8 +126,7 @@ def test_memory_is_checked_before_the_download(download, machine, said, is_offer
     assert said in told and ("Go on?" in told) == is_offered and ("on the CPU" in told) == ("on the CPU" in said)
 
 
-def test_a_device_without_bfloat16_gets_float32_and_a_cpu_keeps_the_weights_small(folder, monkeypatch):
+def test_a_device_without_bfloat16_gets_float32(folder, monkeypatch):
     monkeypatch.setattr("boxdream.renderer.device.has_fast_bfloat16", lambda device: False)
-    for device, dtype in (("meta", torch.float32), ("cpu", torch.bfloat16)):
-        weights = LocalModel(folder, torch.device(device))._model.parameters()
-        assert {(weight.device.type, weight.dtype) for weight in weights} == {(device, dtype)}
+    weights = LocalModel(folder, torch.device("meta"), print)._model.parameters()
+    assert {(weight.device.type, weight.dtype) for weight in weights} == {("meta", torch.float32)}

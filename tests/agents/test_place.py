@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from boxdream.agents.author.sighted import clear_ground, gaps, write_sighted
-from boxdream.agents.author.source import Source
+from boxdream.agents.author.writing.sighted import clear_ground, gaps, write_sighted
+from boxdream.agents.author.writing.source import Source
 from boxdream.agents.bot.search import play_through
 from boxdream.agents.picture.models import Eyes
 from boxdream.agents.picture.sight import look_at

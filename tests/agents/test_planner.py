@@ -1,23 +1,26 @@
-"""Whatever a schema lets a model say, the planner builds."""
+"""What the planner asks of a model, and what it does with the answers."""
 
 import json
 import re
 
 import pytest
-from helpers import play
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
+from planned import Scripted, outline_of
 
-from boxdream.agents.author.compose import Outline
+from boxdream.agents.author.chat import Impossible
+from boxdream.agents.author.jobs import create_world
+from boxdream.agents.author.plan.phrases import NAME
 from boxdream.agents.author.planner import EditPlanner, WorldPlanner
-from boxdream.bench.create import BASES
+from boxdream.agents.author.writing.claims import as_scenarios
+from boxdream.agents.author.writing.keeping import keep_authors_lines
+from boxdream.agents.author.writing.source import Source
+from boxdream.bench.cases import BASES
+from boxdream.engine.check import check
 from boxdream.engine.rules import Rules
-from boxdream.engine.world import World
+from boxdream.errors import UserError
 
-pytestmark = pytest.mark.slow
-
-ANY_NAME = "[a-z][a-z_]{0,19}"
-AWKWARD = "bat|bats|coin|coins|player|hero|score|wall|then|if|every|end|ghost"  # all of them within ANY_NAME
+AWKWARD = "bat|bats|coin|red coin|player|wall|end|door|lava|car|chest"  # all of them within NAME
 BY_CODE = """
 local SIDE = 0.5
 for _, name in ipairs { "knight", "ghost" } do kind(name, { player = name == "knight" }) end
@@ -28,101 +31,108 @@ function start()
   for i = 1, 3 do spawn("coin", { y = 3 * i }) end
 end
 """
+EVERY_CUE = "Each 2 seconds 3 keep pushing, trading points."  # short, so any name may be used
 SOURCES = {"by code": BY_CODE, "bare": 'kind "hero" { player = true } function start() spawn "hero" end'}
 SOURCES |= {name: path.read_text() for name, path in BASES.items()}
-few = settings(max_examples=25, phases=[Phase.generate])
-
-
-def fitting(schema, whole):
-    """Values that fit a JSON schema. A number is one digit: which others a world takes is for its own code to say."""
-    if "$ref" in schema:
-        return fitting(whole["$defs"][schema["$ref"].rpartition("/")[2]], whole)
-    if "enum" in schema:
-        return st.sampled_from(schema["enum"])
-    if "pattern" in schema:
-        pattern = schema["pattern"].replace(ANY_NAME, AWKWARD).replace("[0-9]{0,2}", "")
-        pattern = pattern.replace("(0|[1-9])([.][0-9]{1,2})?", "[1-9]")
-        return st.from_regex(pattern, fullmatch=True, alphabet=st.characters(codec="utf-8"))
-    if "properties" in schema:
-        return st.fixed_dictionaries({name: fitting(part, whole) for name, part in schema["properties"].items()})
-    if "items" in schema:
-        return st.lists(
-            fitting(schema["items"], whole), min_size=schema.get("minItems", 0), max_size=schema["maxItems"]
-        )
-    if "minimum" in schema:
-        return st.integers(schema["minimum"], min(schema["maximum"], 9))
-    return st.booleans() if schema["type"] == "boolean" else st.text(st.characters(codec="utf-8"), max_size=20)
+few = settings(max_examples=20, phases=[Phase.generate])
 
 
 class Babbler:
+    """It says anything that a schema allows. A number is one digit: which others a world takes is for its code to say."""
+
     def __init__(self, data):
         self.data = data
 
     def answer(self, messages, schema, warm):
-        return json.dumps(self.data.draw(fitting(schema, schema)))
-
-
-class Scripted:
-    def __init__(self, *answers):
-        self.answers, self.schemas = list(answers), []
-
-    def answer(self, messages, schema, warm):
-        self.schemas.append(schema)
-        return json.dumps(self.answers.pop(0))
-
-
-def started(source):
-    with World(Rules("w.lua", source), log=lambda _: None) as world:
-        return Outline.of(source, world.state)
+        answer = {}
+        for key, field in schema["properties"].items():
+            pattern = field["pattern"].replace(NAME, AWKWARD).replace("[0-9]{0,3}", "")
+            pattern = pattern.replace("(0|[1-9])([.][0-9]{1,2})?", "[1-9]")
+            answer[key] = self.data.draw(st.from_regex(pattern, fullmatch=True, alphabet=st.characters(codec="utf-8")))
+        return json.dumps({"answer": "English"} if messages[0].task == "english" else answer)
 
 
 @pytest.fixture(scope="module")
 def outlines():
-    return {name: started(source) for name, source in SOURCES.items()}
+    return {name: outline_of(source) for name, source in SOURCES.items()}
 
 
-def edited(outline, steps, *more):
-    return EditPlanner(Scripted({"summary": "", "steps": steps}, *more), "", outline, print).write(None)
+def mistakes(source):
+    return [finding.message for finding in check(Rules("w.lua", source)) if finding.is_error]
 
 
-def described(name):
-    plain = {"look": "animal", "color": "black", "pickup": False, "moves": "no", "hp": 0, "damage": 0}
-    return {"name": name, "count": 2, "place": "near"} | plain
-
-
+@pytest.mark.slow
 @few
 @given(st.data())
-def test_every_world_that_the_schemas_allow_starts(data):
-    assert started(WorldPlanner(Babbler(data), "", None, print).write(None)).player == "hero"
+def test_every_plan_that_the_schemas_allow_is_a_clean_world_or_is_refused(data):
+    try:
+        draft = WorldPlanner(Babbler(data), EVERY_CUE, None, id).write(None)
+    except Impossible as refusal:
+        assert str(refusal).endswith((".", '"'))
+    else:
+        assert mistakes(draft.source) == [], draft.source
+        assert not Source(as_scenarios(list(draft.claims))).root.has_error
 
 
+@pytest.mark.slow
 @few
 @given(st.sampled_from(list(SOURCES)), st.data())
-def test_every_edit_that_the_schemas_allow_starts(outlines, name, data):
-    source = EditPlanner(Babbler(data), "", outlines[name], print).write(None)
-    assert started(source).player == outlines[name].player
+def test_every_edit_that_the_schemas_allow_starts_and_drops_no_line(outlines, name, data):
+    try:
+        source = EditPlanner(Babbler(data), EVERY_CUE, outlines[name], id).write(None).source
+    except Impossible as refusal:
+        assert str(refusal).endswith((".", '"'))
+    else:
+        assert outline_of(source).player == outlines[name].player
+        assert keep_authors_lines(SOURCES[name], source) == source or name == "orchard"  # whose rules may be deleted
 
 
-def test_a_kind_that_only_a_rule_names_is_described_once_and_a_plural_is_not(outlines):
-    steps = ["when player uses bat then remove coins", "when bats dies then win"]
-    counts = started(edited(outlines["starter"], steps, described("bat"))).counts
-    assert counts == outlines["starter"].counts + type(counts)(bat=2)
+def test_a_model_can_write_only_the_requests_numbers_and_is_asked_again_for_one_that_it_drops():
+    model = Scripted(["collect(3, coin)", "none()"], ["time_limit(120)"])
+    draft = WorldPlanner(model, "Get three coins. You have two minutes.", None, id).write(None)
+    (_, _, first), (_, again, _) = (asked for asked in model.asked if asked[0] == "create")
+    allowed = first["properties"]["Get 3 coins."]["pattern"]
+    assert re.search(allowed, "collect(3, coin)") and not re.search(allowed, "collect(4, coin)")
+    assert "120" in again and "TIME_LIMIT = 120" in draft.source and not draft.undone
 
 
-def test_a_step_that_takes_the_player_for_a_kind_is_asked_for_again_with_only_real_kinds(outlines):
-    model = Scripted(
-        {"summary": "", "steps": ["when coin reaches player then win"]}, {"step": "when player touches coin then win"}
-    )
-    assert "-- When player touches coin: win" in EditPlanner(model, "", outlines["starter"], print).write(None)
-    assert not re.search(model.schemas[1]["properties"]["step"]["pattern"], "when coin reaches player then win")
+def test_an_edit_can_name_a_kind_that_is_no_english_word():
+    outline = outline_of(SOURCES["bare"] + '\nkind "守卫" { speed = 1 }\nkind "Door_2" {}')
+    model = Scripted(["multiply(守卫, speed, 2); color(Door_2, red)"])
+    source = EditPlanner(model, "Make them faster and red.", outline, id).write(None).source
+    assert "speed = 2" in source and '"Door_2" { color = "red" }' in source
 
 
-def test_what_code_makes_can_be_thinned_out_and_scaled(outlines, lua):
-    source = edited(outlines["by code"], ["set count of coin to 1", "scale coin by 3"])
-    coins = [box for box in play(lua(source), "wait 0.1").state.scene().boxes if box.look == "coin"]
-    assert [tuple(box.size) for box in coins] == [(1.5, 1.5, 1.5)]
+def test_the_parts_that_are_not_done_are_named():
+    model = Scripted(["collect(coin)", "cannot()", "none()"], ["cannot()"])
+    draft = WorldPlanner(model, "Get a coin. Add voice chat. It has 7 moods.", None, id).write(None)
+    assert draft.undone == ["Add voice chat.", "It has 7 moods."]
 
 
-def test_two_keys_may_do_the_same(outlines, lua):
-    source = edited(outlines["bare"], [f"when player presses {key} then add 1 to score" for key in "pq"])
-    assert play(lua(source), "p; q").state.game["score"] == 2
+def test_messages_are_in_the_requests_language_and_its_own_words_are_kept():
+    model = Scripted(["talk(monk); says(monk, Good day)"], language="French: The monk says “Good day”")
+    source = WorldPlanner(model, 'Le moine dit "Bien le bonjour"', None, id).write(None).source
+    assert all(f'"{said}' in source for said in ("A GAME", "TALK TO THE MONK", "YOU WIN!", "Bien le bonjour"))
+    assert source.startswith("-- Le moine dit") and "Into French" in model.asked[-1][1]
+
+
+@pytest.mark.parametrize(
+    ("model", "request_", "why"),
+    [
+        (Scripted([], language="not a game"), "What is 2 and 2?", "not a request for a game"),
+        (Scripted([]), "?!", "not a request for a game"),
+        (Scripted(["cannot()"]), "Chess, please.", 'cannot do this: "Chess, please."'),
+        (Scripted(["collect(5, gem); there(3, gem)"]), "Get 5 of the 3 gems.", "needs 5 gems, and there are only 3"),
+        (
+            Scripted(["survive(60); time_limit(30)"]),
+            "Last 60 s within 30 s.",
+            "won after 60 seconds, and lost after 30",
+        ),
+        (Scripted(["collect(gem); deadly(gem)"]), "Take the gem that kills.", "lost by the same"),
+        (Scripted(["needs(gem, door); needs(door, gem)"]), "The gem is behind its door.", "each need the other"),
+        (Scripted(["collect(500, gem)"]), "Get 500 gems.", "a plan holds 100"),
+    ],
+)
+def test_what_is_no_game_or_is_impossible_is_refused_with_the_reason(model, request_, why):
+    with pytest.raises(UserError, match=re.escape(why)):
+        create_world(model, "plan", request_, None, id)

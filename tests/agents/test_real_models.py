@@ -14,19 +14,16 @@ from contextlib import contextmanager
 import gguf
 import psutil
 import pytest
+import torch
 from helpers import eventually
 from safetensors.torch import load_file
-from scripted import GOOD
+from transformers import AutoModelForCausalLM
 
-from boxdream.agents.author import linears
+from boxdream.agents.author.asking import Conversation
 from boxdream.agents.author.chat import Message
-from boxdream.agents.author.compose import Outline
 from boxdream.agents.author.endpoint import Endpoint
 from boxdream.agents.author.local import LocalModel
-from boxdream.agents.author.phrases import Words
-from boxdream.agents.author.plan import read_rule, rule_schema
-from boxdream.agents.author.planner import EditPlanner
-from boxdream.agents.author.source import Source
+from boxdream.agents.author.plan import cues, phrases
 from boxdream.errors import UserError
 from boxdream.hub import fetch
 from boxdream.renderer.device import CPU
@@ -34,6 +31,13 @@ from boxdream.renderer.device import CPU
 pytestmark = [pytest.mark.network, pytest.mark.slow]
 SMALLEST = "HuggingFaceTB/SmolLM2-135M-Instruct"
 FRANCE = [Message("user", "What is the capital of France? Answer in one word.")]
+
+
+@pytest.fixture(scope="module")
+def local(folder, tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", str(tmp_path_factory.mktemp("assets")))
+        return LocalModel(folder, CPU, print)
 
 
 @pytest.fixture(scope="module")
@@ -126,15 +130,14 @@ def ollama(folder, tmp_path):
         yield f"http://{address}"
 
 
-def test_answers_fit_their_schema_and_do_not_depend_on_what_was_read_before(folder, monkeypatch):
-    model, words = LocalModel(folder, CPU), Words(kind=["coin", "金币"], other=["coin"])
-    schema, asked = rule_schema(words, True), [Message("user", "Write a poem.")]
-    first = model.answer(asked, schema.model_json_schema())
-    assert read_rule(schema.model_validate_json(first).rule, words).then == ["win"]
-    assert "Paris" in model.answer(FRANCE)
-    assert model.answer(asked, schema.model_json_schema()) == first
-    monkeypatch.setattr(linears, "has_fast_bfloat16", lambda _: False)
-    assert "Paris" in LocalModel(folder, CPU).answer(FRANCE)
+def test_in_8_bits_and_from_a_kept_reading_it_expects_what_the_whole_model_does(folder, local):
+    asked = [Message("system", "You know the capitals of the world. " * 40, task="test"), *FRANCE]
+    assert "Paris" in local.answer(asked)
+    local.answer([asked[0], Message("user", "Write a poem.")], {"type": "boolean"})  # which is then forgotten
+    with torch.inference_mode():
+        tokens, whole = local._prompt(asked), AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32)
+        wanted, found = whole(torch.tensor([tokens])).logits[0, -1], local._reading(asked).logits(tokens)
+    assert (wanted.softmax(0) - found.softmax(0)).abs().sum() < 0.2
 
 
 def test_the_size_is_stated_before_a_download(monkeypatch, tmp_path):
@@ -145,17 +148,18 @@ def test_the_size_is_stated_before_a_download(monkeypatch, tmp_path):
     assert "0.27 GB" in asked[0] and not list(tmp_path.rglob("*.safetensors"))
 
 
-@pytest.mark.parametrize("where", ["folder", "llama"])
-def test_whatever_it_plans_becomes_lua(request, lua, where):
-    found = request.getfixturevalue(where)
-    model = LocalModel(found, CPU) if where == "folder" else Endpoint(found, None, print)
-    source = EditPlanner(model, "Add two bats.", Outline.of(GOOD, lua(GOOD).state), print).write(None)
-    assert "-- Reach the flag." in source and not Source(source).root.has_error
+@pytest.mark.parametrize("where", ["local", "llama"])
+def test_whatever_it_plans_is_in_the_language_of_plans(request, where):
+    found, part = request.getfixturevalue(where), "Get 3 coins in 20 seconds."
+    slots = cues.number_slots(part, "") | cues.name_slots(part)
+    pattern = phrases.statements_pattern(cues.allowed({**phrases.GOALS, **phrases.FACTS}, part, part), slots)
+    talk = Conversation(found if where == "local" else Endpoint(found, None, print), "messages")  # the shortest opening
+    assert phrases.read(talk.fill(part, {part: pattern})[part])
 
 
 def test_ollama_reads_a_conversation_longer_than_its_default_context_or_refuses_it(ollama, tmp_path):
-    model, schema = Endpoint(ollama, None, print), rule_schema(Words(kind=["coin"], other=["coin"]), True)
-    assert schema.model_validate_json(model.answer([Message("user", "1" * 5000)], schema.model_json_schema()))
+    model = Endpoint(ollama, None, print)
+    assert Conversation(model, "messages").fill("1" * 5000, {"a": phrases.pattern(phrases.NOTHING, {})})
     assert "truncating" not in (tmp_path / "ollama.log").read_text(errors="replace")
     with pytest.raises(UserError, match="cannot hold this conversation"):
         model.answer([Message("user", "1" * 9000), Message("assistant", "Yes."), *FRANCE])  # a digit is a token

@@ -14,12 +14,8 @@ from boxdream.renderer.device import CPU, choose_device, free_memory, model_dtyp
 GB = 1e9
 TOKENS = 11_000  # the longest conversation that is usual: the reference (6,000), a world (2,000) and an answer
 HOST_SHARE = 0.8  # of all the computer's memory. Unlike a card, it can page out what other programs hold.
+HOST_BYTES = 2  # a weight: one for its 8-bit copy, and as much again for the KV caches and the rest
 ADVICE = "Name a smaller model with --model, or a server with --endpoint."
-
-
-def dtype_on(device: torch.device) -> torch.dtype:
-    """A CPU's time goes on reading the weights, so they stay as small as they came. See `linears`."""
-    return torch.bfloat16 if device.type == "cpu" else model_dtype(device)
 
 
 def _numbers(folder: Path) -> tuple[int, int]:
@@ -39,13 +35,13 @@ def place(folder: Path, name: str, tell: Tell) -> torch.device:
     device, (weights, work) = choose_device(name), _numbers(folder)
     short = ""
     if device.type != "cpu":
-        needed, free = (weights + work) * dtype_on(device).itemsize, free_memory(device)
+        needed, free = (weights + work) * model_dtype(device).itemsize, free_memory(device)
         if needed <= free:
             return device
         short = f"The model needs about {needed / GB:.1f} GB on the GPU, and {free / GB:.1f} GB is free."
         if name != "auto":
             raise UserError(f"{short} {ADVICE} Or give --device cpu.")
-    if (needed := weights * dtype_on(CPU).itemsize) > psutil.virtual_memory().total * HOST_SHARE:
+    if (needed := weights * HOST_BYTES) > psutil.virtual_memory().total * HOST_SHARE:
         raise UserError(f"It needs {needed / GB:.1f} GB of memory, which is too much for this machine. {ADVICE}")
     if short:
         tell(f"{short} It will run on the CPU.")

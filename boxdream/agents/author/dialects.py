@@ -10,11 +10,10 @@ from typing import Any, NamedTuple
 
 import openai
 
-from boxdream.agents.author.chat import Message, Schema
+from boxdream.agents.author.chat import MOST_JSON_TOKENS, Message, Schema
 from boxdream.agents.author.connection import Connection
 from boxdream.errors import UserError
 
-MOST_JSON_TOKENS = 2000  # a small model may go on for ever
 GREETING_SECONDS = 10.0
 BYTES_A_TOKEN, PICTURE_TOKENS = 3, 2048  # guesses, which Ollama's refusal corrects
 ANSWER_TOKENS, THINKING_TOKENS = 6000, 24_000  # room to leave in its context
@@ -102,7 +101,7 @@ class OllamaDialect:
     def _post(self, question: Question) -> Any:
         chat = [
             _given(role=role, content=text, images=[_encoded(picture)] if picture else None)
-            for role, text, picture in question.messages
+            for role, text, picture, _ in question.messages
         ]
         options = _given(
             num_ctx=self._context, num_predict=question.most_tokens, temperature=0 if question.greedy else None

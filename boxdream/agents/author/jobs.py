@@ -5,29 +5,21 @@ from functools import cache
 from pathlib import Path
 
 from boxdream.agents.author.chat import BadReply, Tell
-from boxdream.agents.author.compose import Outline, compose_world
 from boxdream.agents.author.freehand import Freehand
 from boxdream.agents.author.models import Model, Way
-from boxdream.agents.author.phrases import Words
-from boxdream.agents.author.plan import Cast
+from boxdream.agents.author.plan.game import Game
 from boxdream.agents.author.planner import EditPlanner, WorldPlanner
-from boxdream.agents.author.proof import Proven, Writer, prove, write_and_prove
-from boxdream.agents.author.sighted import Sighted
+from boxdream.agents.author.proof import Draft, Proven, Writer, prove, tested, write_and_prove
+from boxdream.agents.author.writing.outline import Outline
+from boxdream.agents.author.writing.sighted import Sighted
+from boxdream.agents.author.writing.world import Heading, write_world
 from boxdream.engine.rules import Rules
 from boxdream.engine.world import World
 
-_BARE = Cast(
-    win="",
-    lose=[],
-    other_rules=[],
-    things=[],
-    title="",
-    palette="meadow",
-    time_of_day="noon",
-    layout="open",
-    player_hp=5,
-    kinds=[],
-)
+
+def bare_world(sighted: Sighted) -> str:
+    """The place in a picture, with no game in it yet."""
+    return write_world(Game([], {}, "", {}), Heading("", "", "meadow"), str, sighted)
 
 
 def create_world(model: Model, way: Way, request: str, sighted: Sighted | None, tell: Tell) -> Proven:
@@ -35,13 +27,18 @@ def create_world(model: Model, way: Way, request: str, sighted: Sighted | None, 
     if way == "plan":
         writer = WorldPlanner(model, request, sighted, tell)
     elif sighted:
-        writer = Freehand(model, request, compose_world(_BARE, [], Words(), sighted), tell, sighted.png)
+        writer = Freehand(model, request, bare_world(sighted), tell, sighted.png)
     else:
         writer = Freehand(model, request, None, tell)
     with tempfile.TemporaryDirectory() as folder:
         for name, contents in sighted.files.items() if sighted else ():
             (Path(folder) / name).write_bytes(contents)
-        return write_and_prove(writer, lambda source: prove(Rules.of(Path(folder, "world.lua"), source)), tell)
+
+        def judge(draft: Draft) -> Proven:
+            rules = Rules.of(Path(folder, "world.lua"), draft.source)
+            return tested(prove(rules), rules, draft)
+
+        return write_and_prove(writer, judge, tell)
 
 
 def edit_world(model: Model, way: Way, request: str, path: Path, source: str, known: str | None, tell: Tell) -> Proven:
@@ -53,10 +50,11 @@ def edit_world(model: Model, way: Way, request: str, path: Path, source: str, kn
     else:
         writer = Freehand(model, request, source, tell)
 
-    def judge(edited: str) -> Proven:
-        if edited == source:
+    def judge(draft: Draft) -> Proven:
+        if draft.source == source:
             raise BadReply("The answer changes nothing.")
-        return prove(Rules.of(path, edited), known, Rules.of(path, source))
+        rules = Rules.of(path, draft.source)
+        return tested(prove(rules, known, Rules.of(path, source)), rules, draft)
 
     @cache
     def was_won() -> bool:

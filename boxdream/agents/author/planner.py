@@ -1,152 +1,163 @@
-"""The way that a small model writes: it fills a plan, and we turn that into Lua.
+"""The way that a small model writes: it turns each part of a request into a few calls, and we turn those into Lua.
 
-Such a model says a game's rules well in English, and loses its way when asked for all of them in a form at once.
-So it says them first, and then puts one sentence at a time into the form.
+The parts are the keys of its answer, so it cannot pass one over. A part whose calls leave out something that it states
+is asked for again, and the user is told of any that is still not done.
 """
 
-import json
 import re
-import tomllib
-from collections import defaultdict
-from collections.abc import Iterable
-from importlib.resources import files
-from typing import TypeVar
+from collections.abc import Callable, Mapping
+from functools import partial
 
-from pydantic import BaseModel, ValidationError
-
-from boxdream.agents.author.chat import BadReply, Message, Tell
-from boxdream.agents.author.compose import Outline, compose_edit, compose_world, usable
+from boxdream.agents.author.asking import ABOUT_THE_WHOLE, PROMPTS, Conversation, about_a_world
+from boxdream.agents.author.chat import Impossible, Tell
+from boxdream.agents.author.language import Language
 from boxdream.agents.author.models import Model
-from boxdream.agents.author.names import Names
-from boxdream.agents.author.phrases import CHANGES, CONDITIONS, EFFECTS, EVENTS, SHAPES, Words
-from boxdream.agents.author.plan import (
-    NO_RULE,
-    Cast,
-    Rule,
-    kind_schema,
-    read_rule,
-    rule_schema,
-    step_pattern,
-    step_schema,
-    steps_schema,
-)
-from boxdream.agents.author.sighted import Sighted
+from boxdream.agents.author.plan import phrases
+from boxdream.agents.author.plan.appearance import appearance, stand_in
+from boxdream.agents.author.plan.cues import Plan, name_slots, number_slots, part_pattern, spoken_of
+from boxdream.agents.author.plan.game import Game
+from boxdream.agents.author.plan.gaps import gaps_in
+from boxdream.agents.author.plan.names import PLAYER, Names, names_in
+from boxdream.agents.author.plan.phrases import Call, Forms, Statement
+from boxdream.agents.author.plan.places import PLACES, places_named
+from boxdream.agents.author.plan.reading import in_order, setting_of, with_answer, with_details
+from boxdream.agents.author.plan.request import parts_of
+from boxdream.agents.author.proof import Draft
+from boxdream.agents.author.writing.claims import claims_of
+from boxdream.agents.author.writing.edit import USUAL, as_changes, write_edit
+from boxdream.agents.author.writing.outline import Outline
+from boxdream.agents.author.writing.rules import written_rules
+from boxdream.agents.author.writing.sighted import Sighted
+from boxdream.agents.author.writing.source import Source, text
+from boxdream.agents.author.writing.world import Heading, write_world
+from boxdream.looks import BOX
 
-Filled = TypeVar("Filled", bound=BaseModel)
-PROMPTS = tomllib.loads(files(__package__).joinpath("prompts.toml").read_text(encoding="utf-8"))
-_SHOWN = {"other": "KIND", "holder": "KIND", "counted": "KIND", "amount": "N", "rule": "N", "view": "first or third"}
-
-
-def opening(task: str) -> list[Message]:
-    """The instructions, and the examples as earlier turns."""
-    lists: dict[str, Iterable[str]] = {
-        "events": EVENTS,
-        "conditions": CONDITIONS,
-        "effects": EFFECTS,
-        "changes": CHANGES,
-    }
-    forms = {name: "; ".join(listed) for name, listed in lists.items()}
-    shown = {k: re.sub(r"\{(\w+)\}", lambda slot: _SHOWN.get(slot[1], slot[1].upper()), v) for k, v in forms.items()}
-    prompts = PROMPTS[task]
-    messages = [Message("system", (prompts["system"] + PROMPTS["language"]).format(looks=", ".join(SHAPES), **shown))]
-    for example in prompts["examples"]:
-        asked = [prompts["ask"].format(**example), prompts["then"].format_map(defaultdict(str, example))]
-        for question, answer in zip(asked, example["answers"], strict=False):
-            messages += [
-                Message("user", question),
-                Message("assistant", json.dumps(json.loads(answer), ensure_ascii=False)),
-            ]
-    for sentence, rule in prompts.get("rules", {}).items():
-        asked_rule = prompts["then"].format(sentence=sentence)
-        messages += [Message("user", asked_rule), Message("assistant", json.dumps({"rule": rule}))]
-    return messages
+ROUNDS = 2  # of asking for what is left out
+FEW_WORDS = 8  # a request of fewer leaves things to the model, which may then name its own
+_OUR_OWN = (*phrases.SETTING, "maze")  # a model may say these, but only the request's words count
+_TITLE = '[^"\\\\\\n\\r]{1,40}'
 
 
 class _Planner:
-    def __init__(self, model: Model, task: str, tell: Tell, picture: bytes | None = None, **asked: str) -> None:
-        self._model, self._tell, self._prompts = model, tell, PROMPTS[task]
-        self._first = Message("user", self._prompts["ask"].format(**asked), picture)
-        self._messages, self._tries = opening(task), 0
+    def __init__(self, model: Model, task: str, request: str, tell: Tell) -> None:
+        self._model, self._tell, self._request, self._tries = model, tell, request, 0
+        self._talk, self._language = Conversation(model, task), Language(model, request, task == "create")
+        self._is_edit = task == "edit"
 
-    def _begin(self, schema: type[Filled], complaint: str | None) -> Filled:
+    def _plan(
+        self, question: str, complaint: str | None, patterns: dict[str, str], picture: bytes | None = None
+    ) -> tuple[Plan, dict[str, str]]:
+        """The plan, and the answers for the keys that are no part of the request."""
         self._tries += 1
-        again = Message("user", PROMPTS["again"].format(complaint=complaint) + self._first.text)
-        return self._fill(again if complaint else self._first, schema)
+        question = f"{PROMPTS['again']['whole'].format(complaint=complaint)}\n" * bool(complaint) + question
+        answer = self._talk.fill(question, patterns, picture, self._tries > 2)
+        plan = with_details({part: phrases.read(answer.pop(part)) for part in self._parts()}, not self._is_edit)
+        asked = set[tuple[str, str]]()
+        for _ in range(ROUNDS):
+            if not (gaps := [gap for gap in gaps_in(plan, self._is_edit) if (gap.text, gap.pattern) not in asked]):
+                break
+            self._tell("Asking for what the plan left out.")
+            asked |= {(gap.text, gap.pattern) for gap in gaps}
+            texts = {gap.text: [own for own in gaps if own.text == gap.text] for gap in gaps}
+            wanted = {key: "; ".join(gap.pattern for gap in own) for key, own in texts.items()}
+            for key, line in self._talk.fill(" ".join(texts), wanted).items():
+                for gap, said in zip(texts[key], line.split("; "), strict=True):
+                    plan = with_details(with_answer(plan, gap, said), not self._is_edit)
+        return plan, answer
 
-    def _go_on(self, schema: type[Filled], **more: str) -> Filled:
-        return self._fill(Message("user", self._prompts["then"].format(**more)), schema)
+    def _undone(self, plan: Plan) -> list[str]:
+        unsaid = [part for part, said in plan.items() if any(own.verb == "cannot" for own in phrases.calls_in(said))]
+        return list(dict.fromkeys([*unsaid, *(gap.part for gap in gaps_in(plan, self._is_edit))]))
 
-    def _fill(self, asked: Message, schema: type[Filled]) -> Filled:
-        reply = self._model.answer([*self._messages, asked], schema.model_json_schema(), warm=self._tries > 1)
-        reply = reply[reply.find("{") : reply.rfind("}") + 1]  # a server that ignores the schema may fence it
-        self._messages += [asked, Message("assistant", reply or "{}")]
-        try:
-            return schema.model_validate_json(reply)
-        except ValidationError as error:
-            fault = error.errors()[0]
-            cause = f'"{fault["input"][:80]}" is not allowed' if "pattern" in fault["type"] else fault["msg"]
-            raise BadReply(f"The plan does not fit its form. {'.'.join(map(str, fault['loc']))}: {cause}.") from error
+    def _parts(self) -> list[str]:
+        return [f"{part}." if part in ABOUT_THE_WHOLE else part for part in parts_of(self._language.english())]
+
+    def _game(self, statements: list[Statement], known: Mapping[str, str], present: Mapping[str, int]) -> Game:
+        looks = {
+            name: appearance(known.get(name, "person" if name == PLAYER else name)) for name in names_in(statements)
+        }
+        if unknown := [name for name, own in looks.items() if own.look == BOX and name not in known]:
+            self._tell("Choosing looks.")
+            chosen = Conversation(self._model, "looks").fill(", ".join(unknown), dict.fromkeys(unknown, phrases.NAME))
+            for name in unknown:
+                verbs = {said.verb for said in phrases.calls_in(statements) if said.thing == name}
+                looks[name] = stand_in(chosen[name], verbs, looks[name].color)
+        return Game(statements, looks, self._language.english(), present)
+
+    def _draft(self, game: Game, write: Callable[..., str], undone: list[str]) -> Draft:
+        layouts = (self._language.written(partial(write, seed=seed)) for seed in range(2))
+        return Draft(next(layouts), claims_of(game), undone, layouts)
 
 
 class WorldPlanner(_Planner):
     def __init__(self, model: Model, request: str, sighted: Sighted | None, tell: Tell) -> None:
-        if sighted and sighted.things:
-            request += "\n" + PROMPTS["sighted"].format(things=sighted.describe())
-        super().__init__(model, "create", tell, sighted.png if sighted else None, request=request)
+        super().__init__(model, "create", request, tell)
         self._sighted = sighted
 
-    def write(self, complaint: str | None) -> str:
-        self._tell("Choosing the kinds.")
-        cast = self._begin(Cast, complaint)
-        kinds, seen = usable(cast.kinds), list(self._sighted.counts if self._sighted else ())
-        names = [*(kind.name for kind in kinds), *seen]
-        held = [kind.name for kind in kinds if kind.pickup or not kind.count]
-        taken = [kind.name for kind in kinds if kind.pickup and kind.look != "door"]
-        mortal = [kind.name for kind in kinds if kind.hp or kind.moves != "no"]
-        words = Words(kind=names, other=names, held=held, mortal=mortal, usable=[n for n in names if n not in taken])
-        self._tell("Writing the rules.")
-        rules = [rule for i, sentence in enumerate(cast.sentences) if (rule := self._rule(sentence, words, not i))]
-        return compose_world(cast, _merged(rules), Words(kind=names, other=names), self._sighted, self._tries)
-
-    def _rule(self, sentence: str, words: Words, must_win: bool) -> Rule | None:
-        line = self._go_on(rule_schema(words, must_win), sentence=sentence).model_dump()["rule"]
-        return None if line == NO_RULE else read_rule(line, words)
-
-
-def _merged(rules: list[Rule]) -> list[Rule]:
-    """Rules with one cause become one rule."""
-    merged: dict[tuple[str, ...], Rule] = {}
-    for rule in rules:
-        if (first := merged.setdefault((rule.when, *rule.if_), rule)) is not rule:
-            first.then = [*first.then, *rule.then]
-    return list(merged.values())
+    def write(self, complaint: str | None) -> Draft:
+        self._tell("Planning the game.")
+        sighted, request = self._sighted, " ".join(parts := self._parts())
+        seen = dict(sighted.counts) if sighted else {}
+        forms = {**phrases.GOALS, **phrases.FACTS, **phrases.SETTING, **phrases.LAYOUT, **phrases.NOTHING}
+        forms = {verb: form for verb, form in forms.items() if not sighted or verb != "level"}
+        effects: Forms = {verb: form for verb, form in phrases.EFFECTS.items() if verb != "win"}
+        is_free, patterns = self._tries or len(request.split()) < FEW_WORDS, dict[str, str]()
+        for i, part in enumerate(parts):
+            names = {} if is_free else name_slots(" ".join(parts[: i + 1]), seen)
+            names |= {} if is_free else {"money": name_slots(request, ["coin"])["money"]}  # a price often comes later
+            slots = {"place": "|".join(PLACES)} | number_slots(part, request) | names
+            patterns[part] = part_pattern(forms, effects, slots, part, request)
+        patterns |= {"place": "|".join(places_named(request)), "title": _TITLE}
+        more = "\n" + PROMPTS["again"]["sighted"].format(things=sighted.describe()) if sighted and seen else ""
+        plan, answer = self._plan(request + more, complaint, patterns, sighted.png if sighted else None)
+        statements = [said for said in in_order(plan) if not (isinstance(said, Call) and said.verb in _OUR_OWN)]
+        statements += setting_of(request)
+        known, undone = {name: name for name in seen}, self._undone(plan)
+        game = self._game(Names(statements, known).settled(statements), known, seen)
+        if not game.steps:
+            raise Impossible(f'A plan cannot do this: "{" ".join(undone)}"' if undone else "It has no goal that wins.")
+        heading = Heading(self._request, answer["title"], answer["place"])
+        return self._draft(game, partial(write_world, game, heading, sighted=sighted), undone)
 
 
 class EditPlanner(_Planner):
     def __init__(self, model: Model, request: str, outline: Outline, tell: Tell) -> None:
-        super().__init__(model, "edit", tell, request=request, world=outline.describe())
+        super().__init__(model, "edit", request, tell)
         self._outline = outline
 
-    def write(self, complaint: str | None) -> str:
-        self._tell("Choosing the changes.")
-        words, names = self._outline.words(), Names(self._outline)
-        steps = names.settle(self._begin(steps_schema(words.with_any_name()), complaint).model_dump()["steps"])
-        kinds = []
-        for name, count in names.new.items():
-            self._tell(f'Describing "{name}".')
-            kind = self._go_on(kind_schema(name), name=name)
-            kinds.append(kind if count is None else kind.model_copy(update={"count": count}))
-        words = self._outline.words(list(names.new))
-        steps = [step for said in steps if (step := self._held_to(words, said)) != NO_RULE]
-        changes = [step for step in steps if not step.startswith("when ")]
-        rules = [read_rule(step, words) for step in steps if step not in changes]
-        return compose_edit(self._outline, kinds, changes, _merged(rules), self._tries)
+    def _slots(self, part: str, request: str) -> dict[str, str]:
+        """The fields that the request speaks of, and the constants and rules that it speaks of most."""
+        source, numbers = Source(self._outline.source), self._outline.numbers()
+        fields = sorted({"hp", "damage", *USUAL, *(name for own in numbers.values() for name in own)})
+        fields = [name for name in fields if re.fullmatch(r"\w+", name, re.A)]
+        if any(count > 1 for count in spoken_of({name: name for name in source.constants()}, request).values()):
+            fields = [name for name in fields if name in ("hp", "damage", *USUAL)]  # "gold" is then a price's unit
+        slots = {"field": "|".join(fields if self._tries else spoken_of({name: name for name in fields}, request))}
+        rules = {str(number): text(comment) for number, (comment, _) in enumerate(written_rules(source), 1)}
+        for slot, names, words in (
+            ("constant", {name: name for name in source.constants()}, request),
+            ("rule", rules, part),
+        ):
+            scores = spoken_of(names, words)
+            slots[slot] = "|".join(name for name in names if scores.get(name, 0) == max(scores.values(), default=0))
+        if self._tries:
+            return slots
+        unspelt = [name for name in self._outline.looks() if re.fullmatch(r"\w*[^\Wa-z]\w*", name)]  # as door_2 is
+        names = name_slots(request, [*self._outline.looks(), PLAYER])
+        return slots | {slot: "|".join([way, *unspelt]) for slot, way in names.items()}
 
-    def _held_to(self, words: Words, step: str) -> str:
-        """A pattern cannot well say "any name but these". So a step that takes, say, the player for a kind is asked
-        for again, now that all the kinds are known.
-        """
-        if re.fullmatch(step_pattern(words), step):
-            return step
-        asked = Message("user", self._prompts["reword"].format(step=step))
-        return self._fill(asked, step_schema(words)).model_dump()["step"]
+    def write(self, complaint: str | None) -> Draft:
+        self._tell("Choosing the changes.")
+        outline, request = self._outline, " ".join(self._parts())
+        forms = {**phrases.GOALS, **phrases.FACTS, **phrases.CHANGES, **phrases.NOTHING}
+        patterns = {
+            part: part_pattern(forms, phrases.EFFECTS, self._slots(part, request), part, request)
+            for part in self._parts()
+        }
+        plan, _ = self._plan(about_a_world(outline.describe(), request), complaint, patterns)
+        statements, known, undone = [own for said in plan.values() for own in said], outline.looks(), self._undone(plan)
+        statements = as_changes(Names(statements, known).settled(statements), outline)
+        if all(said.verb in phrases.NOTHING for said in phrases.calls_in(statements)):
+            raise Impossible(f'A plan cannot do this: "{self._request}" A stronger model can, with --write lua.')
+        game = self._game(statements, known, {name: outline.counts[name] for name in known})
+        return self._draft(game, partial(write_edit, outline, game), undone)

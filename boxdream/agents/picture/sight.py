@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from boxdream.agents.author.sighted import Sighted
+from boxdream.agents.author.writing.sighted import Sighted
 from boxdream.agents.picture.depth import scenery_depth
 from boxdream.agents.picture.detect import Detection
 from boxdream.agents.picture.ground import ground_points, pitch_of, size_of

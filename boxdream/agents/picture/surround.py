@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from boxdream.agents.author.sighted import gaps
+from boxdream.agents.author.writing.sighted import gaps
 from boxdream.agents.picture.lift import corners
 from boxdream.scene import Box, Camera, Size
 

@@ -8,10 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import label
 
-from boxdream.agents.author.kinds import declared, set_field, triple
-from boxdream.agents.author.layout import CELL
-from boxdream.agents.author.rules import add_to_function
-from boxdream.agents.author.source import Source
+from boxdream.agents.author.writing.hooks import add_to_function, declared, set_field, triple
+from boxdream.agents.author.writing.layout import CELL
+from boxdream.agents.author.writing.source import Source
 from boxdream.scene import Box, Camera
 from boxdream.worlds.starter import lua_string
 

@@ -1,15 +1,30 @@
 """Changing a world's Lua in place. Every byte that a change does not need stays as the author left it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib.resources import files
 
 import tree_sitter_lua
 from tree_sitter import Language, Node, Parser
 
+from boxdream.agents.author.chat import Impossible
+
 _LUA = Language(tree_sitter_lua.language())
 INDENT, WIDTH = "  ", 110
-_HELPERS = files(__package__).joinpath("helpers.lua").read_text(encoding="utf-8").split("\n\n")[1:]
+
+
+def library(file: str) -> dict[str, str]:
+    """The functions of one of our Lua files, each with its comment."""
+    pieces = files(__package__).joinpath(file).read_text(encoding="utf-8").split("\n\n")[1:]
+    return {piece.partition("local function ")[2].partition("(")[0]: piece.strip() for piece in pieces}
+
+
+def used_in(code: str, names: Iterable[str]) -> list[str]:
+    bare = re.sub(r'"(?:[^"\\]|\\.)*"|--.*', '""', code)
+    return sorted(name for name in names if re.search(rf'(?<![\w.:]){name}(?:[()]| ")', bare))
+
+
+HELPERS = library("helpers.lua")
 
 
 def indent(code: str, prefix: str) -> str:
@@ -48,6 +63,10 @@ def call(node: Node) -> tuple[str, list[Node]]:
 def fields(table: Node | None) -> dict[str, Node]:
     named = ((field.child_by_field_name("name"), field.child_by_field_name("value")) for field in parts(table))
     return {content(name) or text(name): value for name, value in named if name and value}
+
+
+def _is_plain(declaration: Node) -> bool:
+    return not any(node.type == "function_definition" for node in walk(declaration))
 
 
 class Source:
@@ -90,6 +109,11 @@ class Source:
                 found |= {text(k): v for k, v in zip(names, parts(sides[1]), strict=False) if v.type == "number"}
         return found
 
+    def local(self, name: str) -> Node | None:
+        """What one of the file's locals starts as."""
+        starts = (parts(parts(node)[0]) for node in parts(self.root) if node.type == "variable_declaration")
+        return next((parts(sides[1])[0] for sides in starts if len(sides) == 2 and text(sides[0]) == name), None)
+
     def function(self, name: str) -> Node | None:
         declared = (node for node in reversed(parts(self.root)) if node.type == "function_declaration")
         return next((node for node in declared if text(node.child_by_field_name("name")) == name), None)
@@ -103,9 +127,10 @@ class Source:
         """Where all the rules can see it: after any constants, and before the first kind or function."""
         before = None
         for node in parts(self.root):
-            if call(node)[0] != "world" and not (node.type == "variable_declaration" and "function" not in text(node)):
+            if call(node)[0] != "world" and not (node.type == "variable_declaration" and _is_plain(node)):
                 break
-            before = node
+            if code.startswith("local function") or "--" in code or not text(node).startswith("local QUEST"):
+                before = node
         if before:
             self._after(before, code)
         else:
@@ -113,12 +138,33 @@ class Source:
             start = first.start_byte if first else len(self._bytes)
             self.splice(start, start, "\n" * bool(start and self._bytes[start - 2 : start] != b"\n\n") + f"{code}\n\n")
 
+    def before_kind(self, name: str, code: str) -> None:
+        """And before the comments on it."""
+        node = next(node for node, given in self.calls("kind") if content(given[0]) == name)
+        while (above := node.prev_named_sibling) and above.type == "comment":
+            node = above
+        self.splice(node.start_byte, node.start_byte, "\n" * (self._bytes[node.start_byte - 2] != 10) + f"{code}\n\n")
+
     def append(self, code: str) -> None:
         self._after(None, code)
 
     def use_helper(self, name: str) -> None:
-        if not self.function(name):
-            self.define(next(helper.strip() for helper in _HELPERS if f"function {name}(" in helper))
+        """With those that it calls. A function of the author's by that name would not do what a plan needs."""
+        helper = HELPERS[name]
+        if (own := self.function(name)) and text(own).split("\n")[0] not in helper:
+            raise Impossible(f"The world has a function called {name}, and a plan needs that name. Rename it.")
+        if not own:
+            for other in used_in(helper, HELPERS.keys() - {name}):
+                self.use_helper(other)
+            ours = [node for other in HELPERS if (node := self.function(other)) and text(node) in HELPERS[other]]
+            if ours:
+                self._after(max(ours, key=lambda node: node.end_byte), helper)
+            else:
+                self.define(helper)
+
+    def use_helpers(self, code: str) -> None:
+        for name in used_in(code, HELPERS):
+            self.use_helper(name)
 
     def set_field(self, table: Node, name: str, value: str) -> None:
         if old := fields(table).get(name):
@@ -151,7 +197,7 @@ class Source:
         kept = "," * bool(last) + (rest[2] or b"").decode()
         self.splice(end, end + rest.end(), f"{kept}\n{indent(item, inner)},")
 
-    def add_statement(self, function: Node, code: str) -> None:
+    def add_statement(self, function: Node, code: str, first: bool = False) -> None:
         """At the end, unless a `return` or an outcome might keep it from running."""
         parameters, outer = function.child_by_field_name("parameters"), self._indent(function)
         assert parameters
@@ -162,7 +208,7 @@ class Source:
             old = f"\n{inner}{old.strip()}" if old.strip() else ""
         new = f"\n{indent(code, inner)}"
         ends = any(call(statement)[0] in ("win", "lose") for statement in parts(body))
-        if ends or any(node.type == "return_statement" for node in walk(function)):
+        if first or ends or any(node.type == "return_statement" for node in walk(function)):
             remark = re.match(r"[ \t]*--(?!\[)[^\n]*|", old)
             assert remark
             old, new = remark[0] + new, old[remark.end() :]

@@ -1,0 +1,112 @@
+"""Holding a model to the words of a request: which calls, numbers and names a part may use."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from importlib.resources import files
+from itertools import takewhile
+
+from boxdream.agents.author.plan.names import PLAYER, singular
+from boxdream.agents.author.plan.phrases import NAMING, Call, Forms, Statement, statements_pattern
+from boxdream.agents.author.plan.places import without_the_place
+from boxdream.agents.author.plan.request import numbers_in
+
+Plan = Mapping[str, list[Statement]]  # by the part of the request
+CUES = tomllib.loads(files(__package__).joinpath("cues.toml").read_text(encoding="utf-8"))
+NO_THINGS = {own for word in (*CUES["no_things"].split(), PLAYER) for own in (word, singular(word))}
+_NOT_A_COMMAND = r"(?:if|when|once|not|n.t|never|without|they|it|he|she|that|which|can|will|may|could) (?:you |i )?$"
+OBJECT = r"(?:the|an?|all|every|both|your|my|his|her|\d+) (?:the |\d+ )*((?:[\w-]+ ?){1,4})"
+_TIMED = ("time_limit", "survive", "appears", "every", "seconds")
+_MEASURED = ("hp", "hurts", "heals", "worth", "score", "hurt", "heal")
+_UNITS = re.compile(r"(hp|health|hit|point|damage|li(fe|ves)|heart|blow|strike|shot|time|swing|chop)s?\b", re.I)
+
+
+def says(words: str, text: str) -> re.Match[str] | None:
+    return re.search(rf"(?<!\w)(?:{words})", text, re.I)
+
+
+def words_of(text: str) -> list[str]:
+    return [singular(word) for word in re.findall(r"[^\W\d_]+", text)]
+
+
+def allowed(forms: Forms, part: str, request: str) -> Forms:
+    gates = ((CUES["allowed"], part), (CUES["allowed_anywhere"], request))
+    return {v: form for v, form in forms.items() if all(says(cues.get(v, ""), text) for cues, text in gates)}
+
+
+def part_pattern(forms: Forms, effects: Forms, slots: Mapping[str, str], part: str, request: str) -> str:
+    return statements_pattern(
+        allowed(forms, part, request), slots, effects if says(CUES["allowed"]["when"], part) else {}
+    )
+
+
+def spoken_of(names: Mapping[str, str], text: str) -> dict[str, int]:
+    """For each name whose description has words that `text` has, how many."""
+    own = set(words_of(text)) | {word for word, others in CUES["also_called"].items() if says(others, text)}
+    shared = {name: len(own.intersection(words_of(about)) - {"when", PLAYER}) for name, about in names.items()}
+    return {name: count for name, count in shared.items() if count}
+
+
+def _spelt(text: str) -> list[str]:
+    return re.findall(r"[a-z]{2,20}", unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower())
+
+
+def name_slots(text: str, more: Iterable[str] = ()) -> dict[str, str]:
+    """A model that can write only a request's own nouns cannot bring in a thing that nobody spoke of."""
+    nouns = [word for word in _spelt(without_the_place(text)) if NO_THINGS.isdisjoint([word, singular(word)])]
+    nouns += [noun for noun, words in CUES["implied"].items() if says(words, text)]
+    word = "|".join(dict.fromkeys([*nouns, *map(singular, nouns), *_spelt(" ".join(more))]))
+    name = f"({word})( ({word})){{0,2}}" if word else ""
+    mine = {f"{verb} thing": "|".join(filter(None, [name, PLAYER])) for verb in ("hp", "dies", "hurt", "shoots")}
+    return dict.fromkeys(NAMING, name) | mine
+
+
+def _measures(first: str, second: str) -> set[str]:
+    """What a number may be, by the two words after it. "3 health potions" are things, and so may "3 hearts" be."""
+    if first.startswith("second"):
+        return {"seconds"}
+    if not _UNITS.match(first):
+        return {"count"} if first else {"bare"}
+    is_thing = first.startswith("heart") or (second and singular(second) not in NO_THINGS and not _UNITS.match(second))
+    return {"amount", "count"} if is_thing else {"amount"}
+
+
+def number_slots(part: str, request: str) -> dict[str, str]:
+    """Nor can it invent a number or misplace one, if it has only a part's own, each where its unit fits."""
+    uses: dict[str, set[str]] = {}
+    for number in map(str, [*numbers_in(part), 1]):
+        for words in re.findall(rf"\b(?:{number}{'|one' * (number == '1')})\b[ -]?(\w*) ?(\w*)", part.lower()):
+            uses.setdefault(number, set()).update(_measures(*words))
+    uses |= {"1": {"amount"}} if says("single|(an?|your|my) (life|heart|point|hit|blow)", part) else {}
+    uses |= {"2": {"count"}} if says("both|twice|double", part) and "2" not in uses else {}
+
+    def those(*measures: str) -> str:
+        return "|".join(number for number, own in uses.items() if own.intersection(measures))
+
+    things = [n for n, own in uses.items() if own & {"count", "bare"} and n != "1"]  # "one side" counts no things
+    slots = {"n": those("count", "bare"), "count": "|".join([*things, "all"])}
+    slots["there count"] = (
+        slots["count"] if says("there", part) else "|".join([*(n for n in things if "count" in uses[n]), "all"])
+    )
+    slots |= dict.fromkeys(("buy n", "sells n"), slots["n"] or "|".join(map(str, numbers_in(request))))
+    slots |= {f"{verb} n": those("amount", "bare") if those("amount") else slots["n"] for verb in _MEASURED}
+    owned = re.findall(r"\b(?:has|have|got|with) (?:only |just )?(\d+)", part, re.I)  # so it is no damage
+    slots["hurts n"] = "|".join(n for n in slots["hurts n"].split("|") if n not in owned)
+    return slots | {f"{verb} n": those("seconds") for verb in _TIMED}
+
+
+def commands_in(part: str) -> Iterator[tuple[re.Match[str], list[str], list[str]]]:
+    """Each, with the words of its thing and the goals that would obey it."""
+    for command, verbs in CUES["commands"].items():
+        for found in re.finditer(rf"\b(?:{command}) {OBJECT}", part, re.I):
+            if (words := nouns_at(found[1])) and not says(_NOT_A_COMMAND, part[: found.start()]):
+                yield found, words, verbs
+
+
+def nouns_at(text: str) -> list[str]:
+    return list(takewhile(lambda word: word not in NO_THINGS, words_of(text)))
+
+
+def is_about(said: Call, words: list[str]) -> bool:
+    return any(word in words for slot in (*NAMING, "look", "place") for word in words_of(said.slots.get(slot, "")))

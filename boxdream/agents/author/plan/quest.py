@@ -1,0 +1,176 @@
+"""The steps that win a game: those that a plan states, those that they take for granted, and which wait for which."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+from boxdream.agents.author.chat import Impossible
+from boxdream.agents.author.plan.appearance import Appearance
+from boxdream.agents.author.plan.phrases import GOALS, Call, call
+from boxdream.agents.author.plan.step import Step, price_of, step_that_gives
+
+ANY_TIME = ("collect", "defeat", "score", "survive", "buy", "board")  # the rest wait for all that is before them
+_WEAKER = {  # a goal that says no more than its neighbour does
+    "reach": (*GOALS, "board"),
+    "climb": ("collect", "use", "talk", "defeat"),
+    "use": ("collect", "buy", "lead", "push", "board", "talk", "bring", "defeat"),
+    "collect": ("buy", "lead", "push", "board"),
+}
+
+
+def _repeats(step: Step, beside: Step, is_later: bool) -> bool:
+    if step.level != beside.level:
+        return False
+    if step.verb == beside.verb:
+        return is_later and step.thing == beside.thing and step.other in ("", beside.other)
+    if step.verb == "talk":
+        return is_later and beside.verb in ("bring", "buy") and step.thing == beside.other
+    return beside.verb in _WEAKER.get(step.verb, ()) and step.thing in (beside.thing, beside.other)
+
+
+class _Quest:
+    def __init__(self, calls: Sequence[Call], looks: Mapping[str, Appearance]) -> None:
+        self._calls, self._looks, self.steps = calls, looks, list[Step]()
+        level, waits, first = 0, False, False
+        for i, said in enumerate(calls):
+            level += said.verb == "level" and any(step.level == level for step in self.steps)
+            waits, first = waits or said.verb == "then", said.verb == "first" or (first and said.verb != "then")
+            if said.verb in GOALS:
+                last = self.steps[-1] if self.steps else None
+                at = len(self.steps) - bool(first and last and last.verb == "reach" and last.level == level)
+                self.steps[at:at] = new = self._steps_of(said, level)
+                new[0].waits, new[0].said_at, waits = waits, i, False
+        for step in reversed(self.steps[:]):
+            self._drop_if_repeated(step)
+
+    def _steps_of(self, said: Call, level: int) -> list[Step]:
+        verb, thing, other, count = said.verb, said.thing, said.other, said.number
+        if verb == "drive":
+            return [Step("board", thing, count=1, level=level), Step("reach", other, thing, count, level)]
+        if verb == "collect" and any(own.verb in ("sells", "buy") and own.thing == thing for own in self._calls):
+            return [self._to_get(thing, count, level)]
+        if verb == "reach" and (led := self._follower()):
+            return [Step("lead", led, thing, None, level)]
+        if verb == "collect" and self._looks[thing].is_large:
+            verb = "reach"
+        elif verb == "reach" and not count and self._looks[thing].is_small and self._is_carried(thing):
+            verb = "collect"
+        elif verb == "talk" and not self._looks[thing].is_creature:
+            verb = "use"
+        elif verb == "use" and self._looks[thing].look in ("key", "keycard"):
+            verb = "collect"
+        elif verb == "bring" and self._looks[thing].is_creature and not self._looks[other].is_creature:
+            verb = "lead"
+        return [Step(verb, thing, other, 1 if verb == "buy" else count, level)]
+
+    def _is_carried(self, thing: str) -> bool:
+        return any(said.verb in ("needs", "drops", "gives") and said.other == thing for said in self._calls)
+
+    def _follower(self) -> str | None:
+        """One that follows the player and is no danger is to be led to where the player goes."""
+        spoken = {said.thing for said in self._calls if said.verb in ("lead", "deadly", "hurts", "defeat", "chases")}
+        spoken |= {step.thing for step in self.steps if step.verb == "lead"}
+        return next((said.thing for said in self._calls if said.verb == "follows" and said.thing not in spoken), None)
+
+    def _drop_if_repeated(self, step: Step) -> None:
+        at = self.steps.index(step)
+        for i in (i for i in (at - 1, at + 1) if 0 <= i < len(self.steps)):
+            if _repeats(step, beside := self.steps[i], i < at) and not (step.verb == "reach" and step.other):
+                beside.waits |= step.waits and i > at
+                beside.count = beside.count or (step.count if step.thing == beside.thing else None)
+                self.steps.remove(step)
+                return
+
+    def _to_get(self, thing: str, count: int | None, level: int) -> Step:
+        """What is usually done with such a thing."""
+        look, verbs = self._looks[thing], {own.verb: own for own in self._calls if own.thing == thing}
+        if sold := verbs.get("sells") or verbs.get("buy"):
+            return Step("buy", thing, sold.other, 1, level)
+        handed = any(own.verb in ("drops", "gives") and own.other == thing for own in self._calls)
+        if "drops" in verbs and look.look != "chest":
+            return Step("defeat", thing, "", count, level)
+        if look.is_creature and not handed:
+            return Step("talk" if verbs.keys() & {"gives", "says"} else "defeat", thing, "", count, level)
+        carried = handed or look.is_small or ((count or 1) > 1 and look.look not in ("lever", "button"))
+        verb = "collect" if carried else "reach" if look.look == "portal" or look.is_large else "use"
+        return Step(verb, thing, "", count, level)
+
+    def _about(self, thing: str) -> list[Step]:
+        return [step for step in self.steps if thing in (step.thing, step.other)]
+
+    def _put(self, step: Step, before: Step) -> Step:
+        self.steps.insert(self.steps.index(before), step)
+        step.waits, before.waits = before.waits, False
+        return step
+
+    def _keys_for_doors(self, stated: list[Call]) -> list[Call]:
+        """A door that needs nothing else needs the key of its colour."""
+        keys = {look.color: name for name, look in self._looks.items() if look.look == "key" and self._about(name)}
+        doors = [
+            name for name, look in self._looks.items() if look.is_door and all(own.thing != name for own in stated)
+        ]
+        return [
+            call("needs", thing=name, other=keys[color]) for name in doors if (color := self._looks[name].color) in keys
+        ]
+
+    def meet_needs(self) -> None:
+        stated = [said for said in self._calls if said.verb == "needs" and said.thing != said.other]
+        for said in [*stated, *self._keys_for_doors(stated)]:
+            if not self._about(said.thing):  # a door that is only spoken of stands before the last goal
+                given = self._about(said.other)
+                level = given[0].level if given else 0
+                own = [step for step in self.steps if step.level == level]
+                at = self.steps.index(own[-1]) + (own[-1] in given) if own else 0
+                self.steps.insert(at, self._to_get(said.thing, None, level))
+            step = self._about(said.thing)[-1]
+            needed = next(iter(self._about(said.other)), None)
+            needed = needed or self._put(self._to_get(said.other, said.number, step.level), step)
+            needed.count = needed.count or said.number
+            if self.steps.index(needed) > self.steps.index(step):
+                if step in needed.needs:
+                    raise Impossible(f'"{said.thing}" and "{said.other}" each need the other first.')
+                self.steps.remove(needed)
+                self._put(needed, step).level = step.level
+            step.needs += [needed] * (needed is not step)
+
+    def supply(self) -> None:
+        """What is spent has been collected, and whoever holds what is collected has been dealt with."""
+        held: dict[str, int] = {}
+        for step in self.steps[:]:
+            if step.verb in ("collect", "buy"):
+                spent = (own.count for own in self.steps if own.verb == "bring" and own.thing == step.thing)
+                step.count = step.count or next(spent, None) or self._price_in(step.thing)
+                held[step.thing] = held.get(step.thing, 0) + (step.count or 10**6)
+            if step.verb in ("bring", "buy"):
+                thing, count = (step.thing, step.count) if step.verb == "bring" else price_of(step.thing, self._calls)
+                if (short := (count or 1) - held.get(thing, 0)) > 0:
+                    self._put(Step("collect", thing, "", count and short, step.level), step)
+                held[thing] = max(-short, 0)
+        for said in (said for said in self._calls if said.verb in ("drops", "gives")):
+            for step in [step for step in self.steps if step.verb == "collect" and step.thing == said.other][:1]:
+                count = step.count and math.ceil(step.count / (said.number or 1))
+                holders = self._about(said.thing) or [self._put(self._to_get(said.thing, count, step.level), step)]
+                holder = step_that_gives(said, self._calls, holders)
+                if self.steps.index(holder) > self.steps.index(step) and step not in holder.needs:
+                    self.steps.remove(holder)
+                    self._put(holder, step)
+
+    def _price_in(self, money: str) -> int | None:
+        prices = [price_of(step.thing, self._calls) for step in self.steps if step.verb == "buy"]
+        return sum(count for name, count in prices if name == money) or None
+
+    def order(self) -> None:
+        free, barrier = any(said.verb == "any_order" for said in self._calls), 0
+        for i, step in enumerate(self.steps):
+            keyed = step.needs and self._looks[step.target].is_door and step is not self.steps[-1]
+            loose = step.verb in ANY_TIME or keyed or (free and step.verb in ("use", "talk", "bring", "lead", "push"))
+            barrier = i if step.waits or step.level != self.steps[max(i - 1, 0)].level else barrier
+            wanted = [own for own in self.steps[:i] if not loose or own in step.needs or own in self.steps[:barrier]]
+            step.after = [own for own in wanted if not any(own in other.earlier() for other in wanted)]
+
+
+def steps_of(calls: Sequence[Call], looks: Mapping[str, Appearance]) -> list[Step]:
+    quest = _Quest(calls, looks)
+    quest.meet_needs()
+    quest.supply()
+    quest.order()
+    return quest.steps

@@ -1,0 +1,160 @@
+"""What a request's own words make plain, and so is not left to the model: counts, colours, order and the setting."""
+
+import re
+from itertools import pairwise
+
+from boxdream.agents.author.plan.appearance import appearance
+from boxdream.agents.author.plan.cues import CUES, NO_THINGS, Plan, commands_in, is_about, says, words_of
+from boxdream.agents.author.plan.gaps import Gap
+from boxdream.agents.author.plan.phrases import COLORS, FACTS, GOALS, NAMING, Call, Statement, call, calls_in, read
+
+_LATER = r"^(?:and |but )?(?:only )?(?:then|after|afterwards|once|finally|next|lastly|when|with (?:it|that|the))\b"
+_SOONER = "first|beforehand|(?:on|along) the way|only (?:after|once|when|if)|until|unless|need|must"
+_UNITS = ("second", "hp", "health", "hit", "point", "damage", "life", "heart", "level", "time", "blow")
+
+
+def _coloured(said: Call, part: str) -> Call:
+    """The red key is not just a key, nor the orc chief just a chief."""
+    words, slots = words_of(part), dict(said.slots)
+    for slot in (slot for slot in NAMING if slot in slots):
+        before = {words[i - 1] if i else "" for i, word in enumerate(words) if [word] == words_of(slots[slot])}
+        if len(before) == 1 and (word := before.pop()) not in ("", "gold", "orange", *NO_THINGS):
+            is_a_sort = word in COLORS or (appearance(word).is_creature and says(f"{word} {slots[slot]}", part))
+            slots[slot] = f"{word} {slots[slot]}" if is_a_sort else slots[slot]
+    return Call(said.verb, slots)
+
+
+def _counted(said: list[Statement], part: str, everything: list[Call]) -> list[Statement]:
+    """ "2 wolves" are two, if any call speaks of wolves."""
+    for number, phrase in re.findall(r"(?<![\w.])([1-9]\d{0,3}) (?=((?:[a-z-]+ ?){1,3}))", part, re.I):
+        words = words_of(re.split(r"\b(?:to|and|in|on|from|for|with|that|at|or|each|while|by)\b", phrase)[0])
+        names = [own.slots[slot] for own in everything for slot in NAMING if slot in own.slots]
+        name = max(names, key=lambda name: (len({*words_of(name)} & {*words}), -len(name)), default="")
+        about = [own for own in everything if name in own.slots.values()]
+        if not {*words_of(name)} & {*words} or words[0] in _UNITS or says(rf"(level|stage|floor) {number}", part):
+            continue
+        if any(str(own.number) == number and own.verb not in ("hp", "hurts", "heals") for own in about):
+            continue
+        if (
+            len({own for own in names if words_of(own)[-1:] == words_of(name)[-1:]}) > 1
+            and words_of(name)[0] not in words
+        ):
+            continue  # it counts several kinds together
+        said = _with_count(said, name, number)
+    return said
+
+
+def _with_count(statements: list[Statement], name: str, number: str) -> list[Statement]:
+    for i, said in enumerate(statements):
+        form = {**GOALS, **FACTS}.get(said.verb, "").split() if isinstance(said, Call) else []
+        for slot, following in pairwise(form):
+            if isinstance(said, Call) and "?" in slot and said.slots.get(following) == name and not said.number:
+                slots = said.slots | {slot[:-1]: number}
+                counted = call(said.verb, **{own.rstrip("?"): slots.get(own.rstrip("?")) for own in form})
+                return [*statements[:i], counted, *statements[i + 1 :]]
+    return [*statements, call("there", count=number, thing=name)]
+
+
+def _put_right(said: Call, part: str) -> Call:
+    """A key does not need its door, nothing is driven to itself, and flowers that are watered are not picked."""
+    thing, other = said.thing, said.other
+    if said.verb == "needs" and appearance(thing).look in ("key", "keycard", "lever") and appearance(other).is_door:
+        return call("needs", thing=other, other=thing)
+    if said.verb == "needs" and says(rf"(has|holds|carries|carrying|keeps) (the|an?) (\w+ )?{other}", part):
+        return Call("drops", said.slots)
+    if said.slots.get("money") in (thing, other):
+        return Call(said.verb, said.slots | {"money": "coin"})
+    if said.verb == "drive" and {*words_of(thing)} <= {*words_of(other)}:
+        return Call("drive", said.slots | {"thing": "car"})
+    obeying = [verb for _, words, verbs in commands_in(part) if words_of(thing)[-1:] == words[-1:] for verb in verbs]
+    is_plain = said.verb in ("collect", "defeat", "use", "talk", "reach")
+    return _coloured(Call(obeying[0], said.slots) if is_plain and obeying and said.verb not in obeying else said, part)
+
+
+def _placed(said: list[Statement], new: list[Statement], part: str, at: int) -> list[Statement]:
+    """Among the part's calls, where the part says it."""
+    earlier, later = words_of(part[:at]), words_of(part[at:])
+    is_later = (isinstance(own, Call) and is_about(own, later) and not is_about(own, earlier) for own in said)
+    index = next((i for i, found in enumerate(is_later) if found), len(said))
+    return [*said[:index], *new, *said[index:]]
+
+
+def _read_again(said: list[Statement], part: str) -> list[Statement]:
+    said = [_put_right(own, part) if isinstance(own, Call) else own for own in said]
+    levels: list[Statement] = [own for own in said if isinstance(own, Call) and own.verb == "level"]
+    if len(levels) == 1 and (found := says(r"(second|next|2nd) (level|stage|one)|(level|stage) 2", part)):
+        return _placed([own for own in said if own not in levels], levels, part, found.start())
+    return said
+
+
+def _is_idle(said: Statement, part: str, everything: list[Call]) -> bool:
+    """Of a part that only says "it", a model makes a second goal for a thing that has one."""
+    if not isinstance(said, Call) or said.verb not in ("reach", "use") or is_about(said, words_of(part)):
+        return False
+    earlier = everything[: next(i for i, own in enumerate(everything) if own is said)]
+    has_one = any(own.verb in ("use", "collect", "defeat") and own.thing == said.thing for own in earlier)
+    return has_one and not appearance(said.thing).is_creature
+
+
+def with_details(plan: Plan, counts: bool = True) -> Plan:
+    plan = {part: _read_again(said, part) for part, said in plan.items()}
+    everything = [own for said in plan.values() for own in calls_in(said)]
+    plan = {part: [own for own in said if not _is_idle(own, part, everything)] for part, said in plan.items()}
+    return {part: _counted(said, part, everything) for part, said in plan.items()} if counts else plan
+
+
+def with_answer(plan: Plan, gap: Gap, line: str) -> Plan:
+    return {**plan, gap.part: _placed(plan[gap.part], read(line), gap.part, gap.at)}
+
+
+def _with_its_goal(said: Statement, part: str, plan: Plan) -> list[Statement]:
+    """Until its totems are destroyed, they are to be destroyed, and not picked up."""
+    if not (isinstance(said, Call) and said.verb == "needs"):
+        return [said]
+    needed, everything = words_of(said.other), [own for statements in plan.values() for own in calls_in(statements)]
+    after = re.split(rf"\b{needed[-1][:4]}\w* ", part, flags=re.I)[1:] if needed else []
+    verbs = [verb for verb, words in CUES["done_by"].items() if after and says(words, " ".join(after[0].split()[:4]))]
+    if not verbs or any(own.verb in GOALS and is_about(own, needed[-1:]) for own in everything):
+        return [said]
+    return [call(verbs[0], count=said.number, thing=said.other), said]
+
+
+def in_order(plan: Plan) -> list[Statement]:
+    """All its statements, with marks for which goals wait."""
+    request, found, after_first = " ".join(plan), list[Statement](), False
+    for part, said in plan.items():
+        verbs = {own.verb for own in calls_in(said)}
+        if says(_LATER, part) or after_first:
+            found.append(call("then"))
+        elif found and says(_SOONER, part):
+            found.append(call("first"))
+        in_turn = says(r"before|after|once|until|first\b|in (this |that |the )?order|so (that )?(i|you)", part)
+        said = [own for statement in said for own in _with_its_goal(statement, part, plan)]
+        goals = [own for own in said if isinstance(own, Call) and own.verb in GOALS]
+        for own in said:
+            found += [call("then")] * bool(in_turn and own in goals[1:] and not verbs & {"time_limit", "attacks"}) + [
+                own
+            ]
+        after_first = bool(goals and says(r"^first\b", part))
+    verbs = {own.verb for own in calls_in(found)}
+    found += [call("any_order")] * bool(says("(any|either|whichever|whatever) order", request))
+    found += [call("by_touch")] * bool(
+        says(r"(?<!n.t )(?<!not )(?<!you )(touch|step on|walk over) (the|all|each|\d)", request)
+    )
+    found += [call("numbered")] * bool(says("in (the (right|correct) )?(order|sequence)(?! to)", request))
+    found += [call("shoots", thing="player")] * bool(
+        "defeat" in verbs and "shoots" not in verbs and says(r"shoot\b", request)
+    )
+    if says(r"(?<!can )(?<!may )(buy|purchas)", request) and "buy" not in verbs:
+        found = [Call("buy", s.slots) if isinstance(s, Call) and s.verb == "sells" else s for s in found]
+    money = {own.thing: own.slots["money"] for own in calls_in(found) if "money" in own.slots}
+    return [  # what is for sale does not lie about, so a count of it is of the money
+        Call("there", own.slots | {"thing": money[own.thing]})
+        if isinstance(own, Call) and own.verb == "there" and own.thing in money
+        else own
+        for own in found
+    ]
+
+
+def setting_of(request: str) -> list[Statement]:
+    return [said for line, words in CUES["plain"].items() if says(words, request) for said in read(line)]
