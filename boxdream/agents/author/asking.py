@@ -13,6 +13,7 @@ from boxdream.looks.library import library
 from boxdream.looks.materials import MATERIALS
 
 PROMPTS = tomllib.loads(files(__package__).joinpath("plan", "prompts.toml").read_text(encoding="utf-8"))
+LETTER = '[^"\\\\\\n\\r]'  # of free text: any that JSON writes as it is, on one line
 ABOUT_THE_WHOLE = ("place", "title")  # the keys of a new world's plan that are no part of the request
 
 

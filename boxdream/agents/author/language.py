@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import regex
 
-from boxdream.agents.author.asking import Conversation
+from boxdream.agents.author.asking import LETTER, Conversation
 from boxdream.agents.author.models import Model
 from boxdream.agents.author.plan.request import plain, quotations
 from boxdream.errors import UserError
@@ -25,7 +25,6 @@ _OTHERS = (
     "Spanish French German Portuguese Italian Dutch Polish Swedish Danish Norwegian Finnish Czech Hungarian Romanian "
     "Catalan Turkish Indonesian Vietnamese"
 )
-_LINE = '[^"\\\\\\n\\r]'
 
 
 class Language:
@@ -39,7 +38,7 @@ class Language:
             scripts = (names for script, names in _SCRIPTS.items() if regex.search(rf"\p{{{script}}}", own))
             names = next(scripts, _OTHERS).replace(" ", "|")
             pattern = "|".join(
-                [*[ENGLISH] * ("Spanish" in names), *[NO_GAME] * self._is_whole_game, f"({names}): {_LINE}+"]
+                [*[ENGLISH] * ("Spanish" in names), *[NO_GAME] * self._is_whole_game, f"({names}): {LETTER}+"]
             )
             answer = Conversation(self._model, "english").fill(self._request, {"answer": pattern})["answer"]
             if answer == NO_GAME or not any(map(str.isalnum, self._request)):
@@ -56,6 +55,6 @@ class Language:
             return source
         self._messages |= dict(zip(quotations(self._english), quotations(self._request), strict=False))
         if fresh := [english for english in wanted if english not in self._messages]:
-            question, patterns = f"Into {self._name}: {' | '.join(fresh)}", dict.fromkeys(fresh, f"{_LINE}{{1,100}}")
+            question, patterns = f"Into {self._name}: {' | '.join(fresh)}", dict.fromkeys(fresh, f"{LETTER}{{1,100}}")
             self._messages |= Conversation(self._model, "messages").fill(question, patterns)
         return write(message=self._messages.__getitem__)

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from boxdream.agents.author.asking import ABOUT_THE_WHOLE, PROMPTS, Conversation, about_a_world
+from boxdream.agents.author.asking import ABOUT_THE_WHOLE, LETTER, PROMPTS, Conversation, about_a_world
 from boxdream.agents.author.chat import Impossible, Tell
 from boxdream.agents.author.language import Language
 from boxdream.agents.author.models import Model
@@ -35,7 +35,6 @@ from boxdream.looks import BOX
 ROUNDS = 2  # of asking for what is left out
 FEW_WORDS = 8  # a request of fewer leaves things to the model, which may then name its own
 _OUR_OWN = (*phrases.SETTING, "maze")  # a model may say these, but only the request's words count
-_TITLE = '[^"\\\\\\n\\r]{1,40}'
 
 
 class _Planner:
@@ -107,7 +106,7 @@ class WorldPlanner(_Planner):
             names |= {} if is_free else {"money": name_slots(request, ["coin"])["money"]}  # a price often comes later
             slots = {"place": "|".join(PLACES)} | number_slots(part, request) | names
             patterns[part] = part_pattern(forms, effects, slots, part, request)
-        patterns |= {"place": "|".join(places_named(request)), "title": _TITLE}
+        patterns |= {"place": "|".join(places_named(request)), "title": f"{LETTER}{{1,40}}"}
         more = "\n" + PROMPTS["again"]["sighted"].format(things=sighted.describe()) if sighted and seen else ""
         plan, answer = self._plan(request + more, complaint, patterns, sighted.png if sighted else None)
         statements = [said for said in in_order(plan) if not (isinstance(said, Call) and said.verb in _OUR_OWN)]

@@ -12,6 +12,7 @@ from boxdream.looks.words import COLORS, meaning
 from boxdream.scene import Vec3
 
 FLAT: Vec3 = (1.8, 1.8, 0.08)
+DOORS = ("door", "gate")
 _LISTED = tomllib.loads(files(__package__).joinpath("lookalikes.toml").read_text(encoding="utf-8"))
 LOOKALIKES = {word: look for look, words in _LISTED.items() for word in words.split()}
 _PEOPLE = (
@@ -37,7 +38,7 @@ class Appearance(NamedTuple):
 
     @property
     def is_door(self) -> bool:
-        return self.look in ("door", "gate")
+        return self.look in DOORS
 
     @property
     def is_small(self) -> bool:

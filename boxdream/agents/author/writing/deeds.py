@@ -1,17 +1,18 @@
 """Writing, in a kind's hooks, the deeds that count towards a quest's steps, and its gifts and its shop."""
 
+from boxdream.agents.author.plan.appearance import DOORS
 from boxdream.agents.author.plan.game import Game, Kind
 from boxdream.agents.author.plan.names import plural
 from boxdream.agents.author.plan.phrases import Call
 from boxdream.agents.author.plan.step import Step, price_of, step_that_gives
 from boxdream.agents.author.writing import hooks
 from boxdream.agents.author.writing.cast import is_flat
-from boxdream.agents.author.writing.draftsman import ENDINGS, Draftsman, block, repeated
+from boxdream.agents.author.writing.draftsman import ENDINGS, USUAL_HP, Draftsman, block, repeated
 from boxdream.agents.author.writing.source import indent
 from boxdream.agents.author.writing.steps import is_shared, opens_itself, wares
 from boxdream.worlds.starter import lua_string
 
-_OPENS = ("door", "gate", "chest", "lever")  # the looks that have that pose
+_OPENS = (*DOORS, "chest", "lever")  # the looks that have that pose
 
 
 class DeedWriter:
@@ -39,11 +40,14 @@ class DeedWriter:
         if "climb" in kind.facts:
             pen.add(name, "on_spawn", "raise({self})")
 
+    def _may_wait(self, step: Step) -> bool:
+        return any(own.after for own in self._game.steps if own.deed == step.deed)
+
     def _count_and_guard(self, step: Step) -> None:
         deed, add = lua_string(step.deed), self._pen.add
         if step.verb == "defeat":
             add(self._name, "on_death", f"advance {deed}")
-        if any(own.after for own in self._game.steps if own.deed == step.deed):
+        if self._may_wait(step):
             hook, test = ("on_touch", "{who}.player and ") if step.verb == "collect" else ("on_hit", "")
             add(self._name, hook, f"if {test}must_wait {deed} then return {self._refusal} end", first=True)
 
@@ -53,7 +57,7 @@ class DeedWriter:
         guard = f"if must_wait {deed} then return remind() end\n" * bool(step.after)
         self._pen.add(self._name, "on_use", f"{guard}{{who}}:board({{self}})\nadvance {deed}")
         if any("hurts" in kind.facts or kind.moves == "chases" for kind in self._game.kinds.values()):
-            hooks.set_field(self._pen.source, self._name, "hp", str(self._game.player.number("hp", 10)))
+            hooks.set_field(self._pen.source, self._name, "hp", str(self._game.player.number("hp", USUAL_HP)))
             self._pen.make_mortal(self._name)
 
     def _lead(self, step: Step, deed: str) -> None:
@@ -129,11 +133,7 @@ class DeedWriter:
             f"{'elseif' if i else 'if'} {test} then\n{indent(chr(10).join(body), '  ')}"
             for i, (test, body) in enumerate(branches.values())
         ]
-        if waits := [
-            f"must_wait {lua_string(step.deed)}"
-            for step in visits
-            if any(own.after for own in self._game.steps if own.deed == step.deed)
-        ]:
+        if waits := [f"must_wait {lua_string(step.deed)}" for step in visits if self._may_wait(step)]:
             lines.append(f"elseif {' or '.join(waits)} then\n  {self._refusal}")
         code, looks = "\n".join([*lines, "end"]), self._kind.looks
         walked = is_flat(self._kind) or bool(self._game.said("by_touch") and not looks.is_creature)

@@ -24,12 +24,9 @@ _SETTING = {"time": "time_of_day", **{name: name for name in ("weather", "ground
 
 def as_changes(statements: list[Statement], outline: Outline) -> list[Statement]:
     """What restates a number that the world has a constant for only changes that. What is changed must exist."""
-    constants, kinds = (
-        Source(outline.source).constants(),
-        {*outline.looks(), *[PLAYER] * (outline.player in outline.numbers())},
-    )
-    made = {said.thing for said in calls_in(statements) if "holder" not in said.slots}
     source = Source(outline.source)
+    constants, kinds = source.constants(), {*outline.looks(), *[PLAYER] * (outline.player in source.kinds())}
+    made = {said.thing for said in calls_in(statements) if "holder" not in said.slots}
     mortal = {kind for kind in source.kinds() if declared(source, kind, "hp")}
     mortal |= {PLAYER} if outline.player in mortal else set()
     found = list[Statement]()

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
+from boxdream.agents.author.plan.appearance import DOORS
 from boxdream.agents.author.writing.hooks import add_to_function, look_of
 from boxdream.agents.author.writing.source import Source, call, content, fields, parts, text, walk
 from boxdream.looks import WALL
@@ -16,7 +17,6 @@ from boxdream.worlds.starter import lua_string
 CELL = 2  # metres
 Spot = tuple[int, int]  # a row and a column
 SIDES = ((0, 1), (1, 0), (0, -1), (-1, 0))
-_DOORS = ("door", "gate")
 
 
 class Wish(NamedTuple):
@@ -56,7 +56,7 @@ class _Map:
             for spot in ((row + down, column + across) for down, across in SIDES):
                 if spot in self.cells and spot not in ways and (look := self.looks.get(self.cells[spot])) != WALL:
                     steps, doors = ways[row, column]
-                    ways[spot] = steps + 1, doors + (look in _DOORS)
+                    ways[spot] = steps + 1, doors + (look in DOORS)
                     waiting.append(spot)
         return ways
 
@@ -108,7 +108,7 @@ def _choose(drawn: _Map, count: int, wish: Wish, player: str, dice: random.Rando
     if not empty:
         return []
     start = next((spot for spot, symbol in drawn.cells.items() if drawn.kinds.get(symbol) == player), empty[-1])
-    ways, doors = drawn.ways_from(start), [s for s, symbol in drawn.cells.items() if drawn.looks.get(symbol) in _DOORS]
+    ways, doors = drawn.ways_from(start), [s for s, symbol in drawn.cells.items() if drawn.looks.get(symbol) in DOORS]
     free = [
         s for s in empty if s in ways and all(math.dist(s, own) >= max(wish.clearance, 2) for own in (start, *doors))
     ]

@@ -1,5 +1,6 @@
 """Writing a quest: the table of its steps, with a hint for each."""
 
+from boxdream.agents.author.plan.appearance import DOORS
 from boxdream.agents.author.plan.game import Game
 from boxdream.agents.author.plan.names import plural
 from boxdream.agents.author.plan.step import Step
@@ -10,7 +11,7 @@ from boxdream.worlds.starter import lua_string
 _HINTS = {
     "collect": "Collect the {things}",
     "defeat": "Defeat the {things}",
-    "use": "Activate the {things}",
+    "use": "Use the {things}",
     "talk": "Talk to the {things}",
     "reach": "Get to the {things}",
     "climb": "Climb up to the {things}",
@@ -29,8 +30,8 @@ _KEYS = {"use": "E", "talk": "E", "bring": "E", "lead": "E", "board": "E", "buy"
 def hint(game: Game, step: Step) -> str:
     kind, form = game.kinds.get(step.thing), _HINTS[step.verb]
     if kind and step.verb == "use":
-        opened = kind.looks.look in ("door", "gate", "chest", "crypt", "coffin", "trapdoor")
-        form = form.replace("Activate", "Open" if opened else "Light" if kind.looks.look in _LIGHTS else "Use")
+        opened = kind.looks.look in (*DOORS, "chest", "crypt", "coffin", "trapdoor")
+        form = form.replace("Use", "Open" if opened else "Light" if kind.looks.look in _LIGHTS else "Use")
     elif kind and step.verb == "board" and not kind.looks.is_creature:
         form = form.replace("Ride", "Get into")
     elif kind and step.verb == "defeat" and not kind.looks.is_creature:
