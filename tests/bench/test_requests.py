@@ -107,7 +107,7 @@ def test_two_checkouts_are_run_and_what_they_wrote_can_be_scored_again(server):
     shells = GOOD.replace('spawn("flag", { y = 6 })', 'for y = 1, 8 do spawn("flag", { y = 2 * y }) end')
     shells = shells.replace("function() win()", 'function(self) self:remove() return find "flag" or win()')
     server.script += [fenced(GOOD), fenced(shells.replace("flag", "shell"))]
-    sample = ["bench", "create", "--split", "dev", "--every", "100", "--json"]
+    sample = ["bench", "create", "--split", "dev", "--every", "1000", "--json"]
     ran = succeeds(*sample, "--endpoint", server.url, "--model", "any", "--against", "other", "--out", "kept")
     results = json.loads(ran)
     theirs, ratio, seconds = results.pop("against"), results.pop("time_ratio"), results.pop("median_seconds")

@@ -1,4 +1,4 @@
--- The requests to tune on. A model wrote them and their checks. steps.lua has what the checks are written in.
+-- Short requests to tune on. A model wrote them and their checks. steps.lua has what the checks are written in.
 
 request("Gather eight shells on a beach.", { place = "beach" }, wins(get("shell", 8)))
 
