@@ -20,7 +20,7 @@ from boxdream.worlds import shipped, starter
 
 FOLDER = Path(__file__).with_name("requests")
 BASES = shipped() | {"starter": starter.FOLDER / "world.lua", "orchard": FOLDER / "orchard.lua"}
-_FILES = {"dev": ["dev/first", "dev/edits"], "test": ["test/easy", "test/hard", "test/edits"]}
+_FILES = {"dev": ["dev/first", "dev/edits", "dev/quests"], "test": ["test/easy", "test/hard", "test/edits"]}
 _GROUNDS = {"meadow": "grass", "town": "cobblestone", "desert": "sand", "snow": "snow"}  # of each palette
 
 
