@@ -2,14 +2,15 @@
 
 import json
 
+from boxdream.agents.author.editing.changes import as_changes
+from boxdream.agents.author.editing.edit import write_edit
+from boxdream.agents.author.editing.outline import Outline
 from boxdream.agents.author.plan.appearance import appearance
 from boxdream.agents.author.plan.game import Game
 from boxdream.agents.author.plan.names import Names, names_in
 from boxdream.agents.author.plan.phrases import read
 from boxdream.agents.author.proof import Draft, failing
 from boxdream.agents.author.writing.claims import as_scenarios, claims_of
-from boxdream.agents.author.writing.edit import as_changes, write_edit
-from boxdream.agents.author.writing.outline import Outline
 from boxdream.agents.author.writing.world import Heading, write_world
 from boxdream.engine.rules import Rules
 from boxdream.engine.world import World
@@ -42,13 +43,16 @@ def drafted(calls, request="", place="meadow"):
 
 def outline_of(source):
     with World(Rules("w.lua", source), log=lambda _: None) as world:
-        return Outline.of(source, world.state)
+        return Outline(source, world.state)
 
 
-def edited(source, calls):
+def edited(source, calls, request=""):
     outline = outline_of(source)
-    statements = as_changes(Names(read(calls), known := outline.looks()).settled(read(calls)), outline)
-    return write_edit(outline, _game(statements, known, {name: outline.counts[name] for name in known}), str)
+    statements, present = (
+        as_changes(read(calls), outline, request),
+        {name: outline.counts[name] for name in outline.looks},
+    )
+    return write_edit(outline, _game(statements, outline.looks, present), str)
 
 
 def broken_claims(draft, source=None):

@@ -5,12 +5,12 @@ from functools import cache
 from pathlib import Path
 
 from boxdream.agents.author.chat import BadReply, Tell
+from boxdream.agents.author.editing.outline import Outline
 from boxdream.agents.author.freehand import Freehand
 from boxdream.agents.author.models import Model, Way
 from boxdream.agents.author.plan.game import Game
 from boxdream.agents.author.planner import EditPlanner, WorldPlanner
 from boxdream.agents.author.proof import Draft, Proven, Writer, prove, tested, write_and_prove
-from boxdream.agents.author.writing.outline import Outline
 from boxdream.agents.author.writing.sighted import Sighted
 from boxdream.agents.author.writing.world import Heading, write_world
 from boxdream.engine.rules import Rules
@@ -46,7 +46,7 @@ def edit_world(model: Model, way: Way, request: str, path: Path, source: str, kn
     writer: Writer
     if way == "plan":
         with World(Rules.of(path, source), log=lambda _: None) as world:
-            writer = EditPlanner(model, request, Outline.of(source, world.state), tell)
+            writer = EditPlanner(model, request, Outline(source, world.state), tell)
     else:
         writer = Freehand(model, request, source, tell)
 

@@ -54,6 +54,7 @@ class Language:
         if self._name == ENGLISH:
             return source
         self._messages |= dict(zip(quotations(self._english), quotations(self._request), strict=False))
+        self._messages |= {english: english for english in wanted if english in self._request}  # a name
         if fresh := [english for english in wanted if english not in self._messages]:
             question, patterns = f"Into {self._name}: {' | '.join(fresh)}", dict.fromkeys(fresh, f"{LETTER}{{1,100}}")
             self._messages |= Conversation(self._model, "messages").fill(question, patterns)

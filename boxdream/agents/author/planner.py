@@ -4,19 +4,22 @@ The parts are the keys of its answer, so it cannot pass one over. A part whose c
 is asked for again, and the user is told of any that is still not done.
 """
 
-import re
 from collections.abc import Callable, Mapping
 from functools import partial
 
 from boxdream.agents.author.asking import ABOUT_THE_WHOLE, LETTER, PROMPTS, Conversation, about_a_world
 from boxdream.agents.author.chat import Impossible, Tell
+from boxdream.agents.author.editing import form, reading
+from boxdream.agents.author.editing.changes import as_changes
+from boxdream.agents.author.editing.edit import write_edit
+from boxdream.agents.author.editing.outline import Outline
 from boxdream.agents.author.language import Language
 from boxdream.agents.author.models import Model
 from boxdream.agents.author.plan import phrases
 from boxdream.agents.author.plan.appearance import appearance, stand_in
-from boxdream.agents.author.plan.cues import Plan, name_slots, number_slots, part_pattern, spoken_of
+from boxdream.agents.author.plan.cues import Plan, name_slots, number_slots, part_pattern
 from boxdream.agents.author.plan.game import Game
-from boxdream.agents.author.plan.gaps import gaps_in
+from boxdream.agents.author.plan.gaps import Gap, gaps_in
 from boxdream.agents.author.plan.names import PLAYER, Names, names_in
 from boxdream.agents.author.plan.phrases import Call, Forms, Statement
 from boxdream.agents.author.plan.places import PLACES, places_named
@@ -24,11 +27,7 @@ from boxdream.agents.author.plan.reading import in_order, setting_of, with_answe
 from boxdream.agents.author.plan.request import parts_of
 from boxdream.agents.author.proof import Draft
 from boxdream.agents.author.writing.claims import claims_of
-from boxdream.agents.author.writing.edit import USUAL, as_changes, write_edit
-from boxdream.agents.author.writing.outline import Outline
-from boxdream.agents.author.writing.rules import written_rules
 from boxdream.agents.author.writing.sighted import Sighted
-from boxdream.agents.author.writing.source import Source, text
 from boxdream.agents.author.writing.world import Heading, write_world
 from boxdream.looks import BOX
 
@@ -41,7 +40,12 @@ class _Planner:
     def __init__(self, model: Model, task: str, request: str, tell: Tell) -> None:
         self._model, self._tell, self._request, self._tries = model, tell, request, 0
         self._talk, self._language = Conversation(model, task), Language(model, request, task == "create")
-        self._is_edit = task == "edit"
+
+    def _detailed(self, plan: Plan) -> Plan:
+        return with_details(plan)
+
+    def _gaps(self, plan: Plan) -> list[Gap]:
+        return gaps_in(plan)
 
     def _plan(
         self, question: str, complaint: str | None, patterns: dict[str, str], picture: bytes | None = None
@@ -50,10 +54,10 @@ class _Planner:
         self._tries += 1
         question = f"{PROMPTS['again']['whole'].format(complaint=complaint)}\n" * bool(complaint) + question
         answer = self._talk.fill(question, patterns, picture, self._tries > 2)
-        plan = with_details({part: phrases.read(answer.pop(part)) for part in self._parts()}, not self._is_edit)
+        plan = self._detailed({part: phrases.read(answer.pop(part)) for part in self._parts()})
         asked = set[tuple[str, str]]()
         for _ in range(ROUNDS):
-            if not (gaps := [gap for gap in gaps_in(plan, self._is_edit) if (gap.text, gap.pattern) not in asked]):
+            if not (gaps := [gap for gap in self._gaps(plan) if (gap.text, gap.pattern) not in asked]):
                 break
             self._tell("Asking for what the plan left out.")
             asked |= {(gap.text, gap.pattern) for gap in gaps}
@@ -61,12 +65,12 @@ class _Planner:
             wanted = {key: "; ".join(gap.pattern for gap in own) for key, own in texts.items()}
             for key, line in self._talk.fill(" ".join(texts), wanted).items():
                 for gap, said in zip(texts[key], line.split("; "), strict=True):
-                    plan = with_details(with_answer(plan, gap, said), not self._is_edit)
+                    plan = self._detailed(with_answer(plan, gap, said))
         return plan, answer
 
     def _undone(self, plan: Plan) -> list[str]:
         unsaid = [part for part, said in plan.items() if any(own.verb == "cannot" for own in phrases.calls_in(said))]
-        return list(dict.fromkeys([*unsaid, *(gap.part for gap in gaps_in(plan, self._is_edit))]))
+        return list(dict.fromkeys([*unsaid, *(gap.part for gap in self._gaps(plan))]))
 
     def _parts(self) -> list[str]:
         return [f"{part}." if part in ABOUT_THE_WHOLE else part for part in parts_of(self._language.english())]
@@ -122,41 +126,22 @@ class WorldPlanner(_Planner):
 class EditPlanner(_Planner):
     def __init__(self, model: Model, request: str, outline: Outline, tell: Tell) -> None:
         super().__init__(model, "edit", request, tell)
-        self._outline = outline
+        self._outline, self._form = outline, list[form.Part]()
 
-    def _slots(self, part: str, request: str) -> dict[str, str]:
-        """The fields that the request speaks of, and the constants and rules that it speaks of most."""
-        source, numbers = Source(self._outline.source), self._outline.numbers()
-        fields = sorted({"hp", "damage", *USUAL, *(name for own in numbers.values() for name in own)})
-        fields = [name for name in fields if re.fullmatch(r"\w+", name, re.A)]
-        if any(count > 1 for count in spoken_of({name: name for name in source.constants()}, request).values()):
-            fields = [name for name in fields if name in ("hp", "damage", *USUAL)]  # "gold" is then a price's unit
-        slots = {"field": "|".join(fields if self._tries else spoken_of({name: name for name in fields}, request))}
-        rules = {str(number): text(comment) for number, (comment, _) in enumerate(written_rules(source), 1)}
-        for slot, names, words in (
-            ("constant", {name: name for name in source.constants()}, request),
-            ("rule", rules, part),
-        ):
-            scores = spoken_of(names, words)
-            slots[slot] = "|".join(name for name in names if scores.get(name, 0) == max(scores.values(), default=0))
-        if self._tries:
-            return slots
-        unspelt = [name for name in self._outline.looks() if re.fullmatch(r"\w*[^\Wa-z]\w*", name)]  # as door_2 is
-        names = name_slots(request, [*self._outline.looks(), PLAYER])
-        return slots | {slot: "|".join([way, *unspelt]) for slot, way in names.items()}
+    def _detailed(self, plan: Plan) -> Plan:
+        return reading.with_details(plan, self._outline.looks)
+
+    def _gaps(self, plan: Plan) -> list[Gap]:
+        return reading.gaps_in(plan, self._form)
 
     def write(self, complaint: str | None) -> Draft:
         self._tell("Choosing the changes.")
-        outline, request = self._outline, " ".join(self._parts())
-        forms = {**phrases.GOALS, **phrases.FACTS, **phrases.CHANGES, **phrases.NOTHING}
-        patterns = {
-            part: part_pattern(forms, phrases.EFFECTS, self._slots(part, request), part, request)
-            for part in self._parts()
-        }
-        plan, _ = self._plan(about_a_world(outline.describe(), request), complaint, patterns)
-        statements, known, undone = [own for said in plan.values() for own in said], outline.looks(), self._undone(plan)
-        statements = as_changes(Names(statements, known).settled(statements), outline)
+        outline, request = self._outline, " ".join(parts := self._parts())
+        self._form = [form.Part(outline, parts, i) for i in range(len(parts))]
+        question = about_a_world(form.shown(outline, self._form), request)
+        plan, _ = self._plan(question, complaint, {part.text: part.pattern for part in self._form})
+        statements = as_changes([own for said in plan.values() for own in said], outline, request)
         if all(said.verb in phrases.NOTHING for said in phrases.calls_in(statements)):
             raise Impossible(f'A plan cannot do this: "{self._request}" A stronger model can, with --write lua.')
-        game = self._game(statements, known, {name: outline.counts[name] for name in known})
-        return self._draft(game, partial(write_edit, outline, game), undone)
+        game = self._game(statements, outline.looks, {name: outline.counts[name] for name in outline.looks})
+        return self._draft(game, partial(write_edit, outline, game), self._undone(plan))

@@ -7,23 +7,29 @@ from collections.abc import Iterable, Iterator, Mapping
 from importlib.resources import files
 from itertools import takewhile
 
+from boxdream.agents.author.plan import phrases
 from boxdream.agents.author.plan.names import PLAYER, singular
-from boxdream.agents.author.plan.phrases import NAMING, Call, Forms, Statement, statements_pattern
+from boxdream.agents.author.plan.phrases import NAMING, Call, Forms, Statement
 from boxdream.agents.author.plan.places import without_the_place
-from boxdream.agents.author.plan.request import numbers_in
+from boxdream.agents.author.plan.request import numbers_in, quotations
 
 Plan = Mapping[str, list[Statement]]  # by the part of the request
-CUES = tomllib.loads(files(__package__).joinpath("cues.toml").read_text(encoding="utf-8"))
+CUES, EDIT_CUES = (
+    tomllib.loads(files(__package__).joinpath(name).read_text(encoding="utf-8"))
+    for name in ("cues.toml", "edit_cues.toml")
+)
 NO_THINGS = {own for word in (*CUES["no_things"].split(), PLAYER) for own in (word, singular(word))}
 _NOT_A_COMMAND = r"(?:if|when|once|not|n.t|never|without|they|it|he|she|that|which|can|will|may|could) (?:you |i )?$"
 OBJECT = r"(?:the|an?|all|every|both|your|my|his|her|\d+) (?:the |\d+ )*((?:[\w-]+ ?){1,4})"
+FREE_KEYS = "bcghijklmnopqtuxyz123456789"
+_FILLERS = {"when", PLAYER, "the", "a", "is", "to", "of", "in", "it", "you", "and", "have", "say", "for", "with"}
 _TIMED = ("time_limit", "survive", "appears", "every", "seconds")
 _MEASURED = ("hp", "hurts", "heals", "worth", "score", "hurt", "heal")
 _UNITS = re.compile(r"(hp|health|hit|point|damage|li(fe|ves)|heart|blow|strike|shot|time|swing|chop)s?\b", re.I)
 
 
 def says(words: str, text: str) -> re.Match[str] | None:
-    return re.search(rf"(?<!\w)(?:{words})", text, re.I)
+    return re.search(rf"(?:(?<!\w)|(?=n't))(?:{words})", text, re.I)
 
 
 def words_of(text: str) -> list[str]:
@@ -35,16 +41,35 @@ def allowed(forms: Forms, part: str, request: str) -> Forms:
     return {v: form for v, form in forms.items() if all(says(cues.get(v, ""), text) for cues, text in gates)}
 
 
+def rule_pattern(effects: Forms, slots: Mapping[str, str], part: str, before: str = "") -> str:
+    """Its cause may be in the part `before`."""
+    causes = {v: form for v, form in phrases.CAUSES.items() if says(CUES["causes"].get(v, ""), f"{before} {part}")}
+    effects = {verb: form for verb, form in effects.items() if says(CUES["effects"].get(verb, ""), part)}
+    return phrases.rule_pattern(causes, effects, slots)
+
+
 def part_pattern(forms: Forms, effects: Forms, slots: Mapping[str, str], part: str, request: str) -> str:
-    return statements_pattern(
-        allowed(forms, part, request), slots, effects if says(CUES["allowed"]["when"], part) else {}
-    )
+    slots = {**text_slots(part), **slots}
+    rule = rule_pattern(effects, slots, part) if says(CUES["allowed"]["when"], part) else ""
+    return phrases.statements_pattern(allowed(forms, part, request), slots, rule)
+
+
+def text_slots(part: str) -> dict[str, str]:
+    """What is said is what the part quotes, and a key is one that it names."""
+    keys = re.findall(r"\bpress\w* (?:the )?(?:key )?“?(\w)\b|\b(\w)”? (?:key|button)\b", part.lower())
+    quoted = quotations(part)
+    return {
+        "key": "|".join(key for pair in keys for key in pair if key and key in FREE_KEYS),
+        "text": phrases.one_of(quoted) or phrases.TEXT,
+        "reword text": phrases.one_of(quoted[-1:] if not says("instead of “", part) else quoted[:1]) or phrases.TEXT,
+    }
 
 
 def spoken_of(names: Mapping[str, str], text: str) -> dict[str, int]:
     """For each name whose description has words that `text` has, how many."""
     own = set(words_of(text)) | {word for word, others in CUES["also_called"].items() if says(others, text)}
-    shared = {name: len(own.intersection(words_of(about)) - {"when", PLAYER}) for name, about in names.items()}
+    own |= {stem for word in own for stem in (word.removesuffix("ing"), word.removesuffix("ed"))}
+    shared = {name: len(own.intersection(words_of(about)) - _FILLERS) for name, about in names.items()}
     return {name: count for name, count in shared.items() if count}
 
 

@@ -89,7 +89,8 @@ class Game:
             then = [call("lose")]
         elif verb == "heals":
             eaten = kind.is_new and not kind.deeds and max(kind.looks.size) < 1.35
-            then = [call("heal", n=n or 3), *[call("remove", thing=thing)] * eaten]
+            when = call("use", thing=thing) if kind.looks.is_creature else when
+            then = [call("heal", n=n or 3), *[call("remove", thing=thing)] * (eaten and when.verb == "touch")]
         elif verb == "worth":
             when, then = call("dies", thing=thing) if fought else when, [call("score", n=n)]
         elif verb in ("drops", "gives") and said not in self.gifts(kind):
@@ -115,7 +116,7 @@ class Game:
             if "defeat" not in kind.deeds and not kind.is_hazard and (name in held or "worth" in kind.facts):
                 kind.deeds |= {"collect"} if not kind.looks.is_creature or "worth" in kind.facts else set()
 
-    def _is_plural(self, kind: Kind) -> bool:
+    def is_plural(self, kind: Kind) -> bool:
         last = plural(kind.name).rpartition(" ")[2]
         many = last != kind.name.rpartition(" ")[2] and re.search(rf"\b{re.escape(last)}\b", self._request, re.I)
         alone = sum(name.endswith(kind.name.rpartition(" ")[2]) for name in self.kinds) == 1
@@ -150,7 +151,7 @@ class Game:
             return stated or ({first: 1} if "appears" in kind.facts else {})
         if short := [level for level in stated if 1 < stated[level] < needed[level]]:
             raise Impossible(f"It needs {needed[short[0]]} {plural(name)}, and there are only {stated[short[0]]}.")
-        usual = SEVERAL if self._is_plural(kind) else 1
+        usual = SEVERAL if self.is_plural(kind) else 1
         return {level: max(stated.get(level, 0), needed[level]) or usual for level in {first, *stated, *needed}}
 
     def is_made(self, name: str) -> bool:

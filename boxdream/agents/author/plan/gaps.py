@@ -37,10 +37,12 @@ class Gap(NamedTuple):
     at: int  # where they are in the part
     forms: Forms  # the calls that would fill it
     slots: dict[str, str]
+    rule: str = ""  # the pattern of a rule that would
 
     @property
     def pattern(self) -> str:
-        return pattern(self.forms, self.slots)
+        ways = "|".join(filter(None, [pattern(self.forms, self.slots), self.rule]))
+        return ways and f"({ways})"
 
 
 class _Part:
@@ -59,7 +61,7 @@ class _Part:
     def demanded(self, is_edit: bool) -> Iterator[Gap]:
         for cue in CUES["demanded"]:
             calls = self._all if cue.get("anywhere") else self.here if cue.get("here") else self._beside
-            enough = {*cue["verbs"], *cue.get("or", ()), "delete_rule", "remove", "multiply", "set", "constant"}
+            enough = {*cue["verbs"], *cue.get("or", ()), *(cue.get("or_in_an_edit", ()) if is_edit else ())}
             if any(said.verb in enough for said in calls) or (is_edit and cue.get("anywhere")):
                 continue
             if (found := says(cue["words"], self._text)) and not ("unless" in cue and says(cue["unless"], self._text)):
@@ -108,13 +110,16 @@ class _Part:
             yield self._gap(found.end(), forms, {"thing": name_slots(" ".join(words))["thing"]})
 
 
-def gaps_in(plan: Plan, is_edit: bool) -> list[Gap]:
+def demanded_in(plan: Plan, index: int, is_edit: bool) -> list[Gap]:
+    return list(_Part(plan, index).demanded(is_edit))
+
+
+def gaps_in(plan: Plan) -> list[Gap]:
     """One call often fills several, so the vaguer sorts are looked for only where there is no other."""
     gaps = list[Gap]()
     for part in (_Part(plan, index) for index in range(len(plan))):
         if all(said.verb != "cannot" for said in part.here):
-            found = [gap for gap in part.demanded(is_edit) if all(gap.forms != other.forms for other in gaps)]
-            if not is_edit:
-                found = [*found, *part.commanded()] or [*chain(part.unnumbered(), part.unnamed())][:1]
-            gaps += [gap for gap in found if gap.pattern != "()"]
+            found = [gap for gap in part.demanded(False) if all(gap.forms != other.forms for other in gaps)]
+            found = [*found, *part.commanded()] or [*chain(part.unnumbered(), part.unnamed())][:1]
+            gaps += [gap for gap in found if gap.pattern]
     return gaps

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Mapping
 import inflection
 
 from boxdream.agents.author.plan.appearance import appearance
-from boxdream.agents.author.plan.phrases import GOALS, NAMING, Call, Rule, Statement, calls_in
+from boxdream.agents.author.plan.phrases import GOALS, NAMING, Call, Statement, calls_in, rule_of
 from boxdream.looks import BOX
 
 PLAYER = "player"
 _ME = ("player", "hero", "me", "you", "self", "myself", "yourself")
 _OURS = ("wall", "scenery", "ledge", "shot", "floor", "terrain")  # the kinds that a new world declares for itself
 _NO_THINGS = ("time", "timer", "clock", "score", "point", "level", "maze", "labyrinth", "game", "all", "none", "it")
-_OF_THE_PLAYER = ("hp", "shoots", "dies", "hurt", "set", "multiply", "color", "look")
+_OF_THE_PLAYER = ("hp", "shoots", "dies", "hurt", "set", "color", "look", "label")
 _AT_THE_PLAYER = {"attacks": "chases", "reaches": "touch", "lead": "follows"}
 _HARMS = {"deadly", "hurts", "chases", "attacks"}
 
@@ -51,7 +51,7 @@ class Names:
             self._verbs.get(said.get(own.thing, ""), set()).add(own.verb)
         self._known, played = known, [said[own.thing] for own in calls_in(statements) if own.verb == "player_is"]
         self._me = {*_ME, *played}
-        self._settled = {name: name if name in known else self._settle(one) for name, one in said.items()}
+        self._settled = {name: name if name in (*known, PLAYER) else self._settle(one) for name, one in said.items()}
 
     def _settle(self, name: str) -> str | None:
         """Nothing for what is no thing, and for a group whose members have their own names."""
@@ -63,6 +63,7 @@ class Names:
             look = appearance(name).look
             alike = [kind for kind in self._known if _is_short_for(*sorted((singular(kind), name), key=len))]
             alike = alike or [kind for kind, own in self._known.items() if look != BOX and appearance(own).look == look]
+            alike = alike or [kind for kind, own in self._known.items() if f" {name} " in f" {own} "]
             if len(alike) == 1:
                 return alike[0]
         longer = [other for other in self._verbs if _is_short_for(name, other)]
@@ -93,6 +94,5 @@ class Names:
         for said in statements:
             calls = [own for own in map(self._in_call, calls_in([said])) if own]
             if len(calls) == len(calls_in([said])):
-                ifs = 1 + len(said.if_) if isinstance(said, Rule) else 0
-                kept.append(Rule(calls[0], tuple(calls[1:ifs]), tuple(calls[ifs:])) if ifs else calls[0])
+                kept.append(rule_of(said, calls))
         return kept

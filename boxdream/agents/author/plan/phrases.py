@@ -7,7 +7,6 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from boxdream.looks.materials import MATERIALS
 from boxdream.scene.setting import TIMES_OF_DAY, WEATHERS
 
 Forms = Mapping[str, str]  # each verb's slots
@@ -37,13 +36,16 @@ CHANGES: Forms = {
     **SETTING,
     "add": "n? thing",
     "remove": "n? holder",
-    **dict.fromkeys(("set", "multiply"), "holder field amount"),
+    "set": "holder field amount",
     "constant": "constant amount",
     "color": "holder color",
     "look": "holder look",
     **dict.fromkeys(("ground", "walls"), "material"),
     "view": "view",
     "title": "text",
+    "label": "holder text",
+    "reword": "message text",
+    **dict.fromkeys(("killable", "unlock"), "thing"),
     "delete_rule": "rule",
 }
 NOTHING: Forms = {"none": "", "cannot": ""}
@@ -54,14 +56,17 @@ EVENTS: Forms = {
     "reaches": "thing other",
     "press": "key",
     "every": "n",
+    "start": "",
 }
 CONDITIONS: Forms = {
     **dict.fromkeys(("has", "dead"), "count? thing"),
     **dict.fromkeys(("lacks", "opened", "used", "gone"), "thing"),
     **dict.fromkeys(("score", "seconds"), "n"),
+    "count": "counter n",
 }
 EFFECTS: Forms = {
-    **dict.fromkeys(("win", "lose"), ""),
+    **dict.fromkeys(("win", "lose", "restore"), ""),
+    "earn": "n counter",
     "say": "text",
     **dict.fromkeys(("open", "remove", "follow", "teleport"), "thing"),
     "hurt": "thing n",
@@ -71,20 +76,18 @@ EFFECTS: Forms = {
 CAUSES: Forms = {**EVENTS, **CONDITIONS}
 
 NAMING = ("thing", "other", "money", "holder")  # the slots that hold a kind's name
-COLORS = ("red", "orange", "yellow", "gold", "green", "blue", "purple", "pink", "white", "gray", "black", "brown")
+COLORS = (
+    *("red", "orange", "yellow", "gold", "green", "cyan", "blue", "violet", "purple", "pink"),
+    *("white", "silver", "gray", "grey", "black", "brown"),
+)
 NAME, TEXT = "[a-z][a-z -]{0,26}[a-z]", '[^";()\\\\\\n\\r]{1,100}'
 SLOTS = {
     **dict.fromkeys((*NAMING, "look", "place"), NAME),
     "n": "[1-9][0-9]{0,3}",
     "count": "[1-9][0-9]{0,3}|all",
-    "amount": "(0|[1-9][0-9]{0,3})([.][0-9]{1,2})?",
     "text": TEXT,
-    "key": "[bcghijklmnopqtuxyzBCGHIJKLMNOPQTUXYZ1-9]",
-    "color": "|".join(COLORS),
     "hour": "|".join(TIMES_OF_DAY),
     "weather": "|".join(WEATHERS),
-    "material": "|".join(MATERIALS),
-    "view": "first|third|top|side",
 }
 MOST_CALLS = 7  # for one part of a request
 _CALL = re.compile(r"(\w+)\(([^()]*)\)")
@@ -129,7 +132,7 @@ Statement = Call | Rule
 def pattern(forms: Forms, slots: Mapping[str, str]) -> str:
     """Any one call. `slots` are narrower patterns than the usual, such as "n", or "hp n" for one verb alone.
 
-    An empty one allows nothing.
+    An empty one allows nothing, and so does an empty result.
     """
     slots, ways = {**SLOTS, **slots}, dict[str, list[str]]()
     for verb, form in forms.items():
@@ -139,19 +142,30 @@ def pattern(forms: Forms, slots: Mapping[str, str]) -> str:
             for slot, filled in ((slot, f"({filled})") for slot, filled in own.items() if filled):
                 inside += (f"(, {filled})?" if inside else f"({filled}, )?") if "?" in slot else _next(inside, filled)
             ways.setdefault(inside, []).append(verb)
-    return "(" + "|".join(f"({'|'.join(verbs)})[(]{inside}[)]" for inside, verbs in ways.items()) + ")"
+    calls = "|".join(f"({'|'.join(verbs)})[(]{inside}[)]" for inside, verbs in ways.items())
+    return calls and f"({calls})"
 
 
 def _next(before: str, filled: str) -> str:
     return filled if not before or before.endswith(", )?") else f", {filled}"
 
 
-def statements_pattern(forms: Forms, slots: Mapping[str, str], effects: Forms = EFFECTS) -> str:
-    """With no `effects`, there are no rules."""
-    when, if_, then = (pattern(own, slots) for own in (CAUSES, CONDITIONS, effects))
-    rule = f"|when {when}( and {if_})? then {then}( and {then}){{0,2}}" * bool(effects)
-    one = f"({pattern({verb: form for verb, form in forms.items() if verb not in NOTHING}, slots)}{rule})"
-    return f"{pattern(NOTHING, {})}|{one}(; {one}){{0,{MOST_CALLS - 1}}}"
+def rule_pattern(causes: Forms, effects: Forms, slots: Mapping[str, str]) -> str:
+    """Empty if there can be no rule."""
+    conditions = {verb: form for verb, form in causes.items() if verb in CONDITIONS}
+    when, if_, then = (pattern(own, slots) for own in (causes, conditions, effects))
+    return f"when {when}{f'( and {if_})?' * bool(if_)} then {then}( and {then}){{0,2}}" if when and then else ""
+
+
+def statements_pattern(forms: Forms, slots: Mapping[str, str], rule: str = "") -> str:
+    one = "|".join(filter(None, [pattern({v: form for v, form in forms.items() if v not in NOTHING}, slots), rule]))
+    return pattern(NOTHING, {}) + f"|({one})(; ({one})){{0,{MOST_CALLS - 1}}}" * bool(one)
+
+
+def one_of(choices: Iterable[str]) -> str:
+    """A pattern for those that can be written without a backslash, which not every server takes."""
+    plain = (choice for choice in choices if re.fullmatch(TEXT, choice) and not re.search(r"[][^]", choice))
+    return "|".join(dict.fromkeys(re.sub(r"[.+*?|${}]", r"[\g<0>]", choice) for choice in plain))
 
 
 def _read_call(found: re.Match[str], forms: Forms) -> Call:
@@ -176,6 +190,12 @@ def read(line: str) -> list[Statement]:
 
 def _read_all(said: str, forms: Forms) -> list[Call]:
     return [_read_call(found, forms) for found in _CALL.finditer(said)]
+
+
+def rule_of(like: Statement, calls: list[Call]) -> Statement:
+    """The opposite of `calls_in`: a statement of the same shape."""
+    ifs = 1 + len(like.if_) if isinstance(like, Rule) else 0
+    return Rule(calls[0], tuple(calls[1:ifs]), tuple(calls[ifs:])) if ifs else calls[0]
 
 
 def calls_in(statements: Iterable[Statement]) -> list[Call]:

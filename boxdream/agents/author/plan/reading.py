@@ -96,11 +96,11 @@ def _is_idle(said: Statement, part: str, everything: list[Call]) -> bool:
     return has_one and not appearance(said.thing).is_creature
 
 
-def with_details(plan: Plan, counts: bool = True) -> Plan:
+def with_details(plan: Plan) -> Plan:
     plan = {part: _read_again(said, part) for part, said in plan.items()}
     everything = [own for said in plan.values() for own in calls_in(said)]
     plan = {part: [own for own in said if not _is_idle(own, part, everything)] for part, said in plan.items()}
-    return {part: _counted(said, part, everything) for part, said in plan.items()} if counts else plan
+    return {part: _counted(said, part, everything) for part, said in plan.items()}
 
 
 def with_answer(plan: Plan, gap: Gap, line: str) -> Plan:

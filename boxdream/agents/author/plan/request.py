@@ -9,6 +9,8 @@ _UNITS = {word: value for value, word in enumerate(f"one {_SMALL} eighteen ninet
 _TENS = {word: 10 * i for i, word in enumerate("twenty thirty forty fifty sixty seventy eighty ninety".split(), 2)}  # noqa: SIM905
 _QUOTED = r"“[^”]*”"
 _REWRITES = (  # in this order
+    (r"(\w+)\u2019(t|s|m|re|ll|ve|d)", lambda word, ending: f"{word}'{ending}"),
+    (r"(do|does|ca|should|wo|is|are|must|could|would)nt", lambda verb: f"{verb}n't"),
     (
         rf"({'|'.join(_TENS)})(?:[ -]({'|'.join(list(_UNITS)[:9])}))?",
         lambda tens, unit: _TENS[tens] + _UNITS.get(unit, 0),
@@ -26,6 +28,11 @@ _REWRITES = (  # in this order
     ),
     (r"(\d+) ?(?:s|secs?)", lambda n: f"{n} seconds"),
 )
+_IDLE = (
+    rf"{_QUOTED}|\b(?:level|stage|floor|room|phase|step) \d\b|(?<![\w(])\d\)|\b\d (?:things|changes)\b"
+    r"|\b(?:instead of|rather than|not|currently) (?:just |only |the )?\d+\b|\bfrom \d+(?= (?:\w+ )?to \d)"
+    r"|\b\d+(?= (?:\w+ )?(?:is|are) (?:\w+ )?too )"
+)
 _CLAUSE = r"(?:then|and|but|while|finally|[Ll]evel|[io]n (?:level|the second))\b"
 _BREAK = re.compile(rf"(?<=[.!?;]) |(?<=[.!?]”) |(?<=,) (?={_CLAUSE})|(?<!and)(?<!only) (?=(?:and )?(?:only )?then\b)")
 
@@ -37,6 +44,7 @@ def plain(request: str) -> str:
     ]
     ended = [f"{line}." if line[-1].isalnum() else line for line in lines[:-1] if line] + lines[-1:]
     text = re.sub(r"[\s\\\x00-\x1f\x7f]+", " ", " ".join(ended)).strip()
+    text = re.sub(r"(?<!\w)['\u2018](\w.{0,100}?)['\u2019](?!\w)", r"“\1”", text) if not re.search('["“]', text) else text
     return re.sub(r'["„«「“] ?([^"“”»」]*?) ?["“”»」]', r"“\1”", text).replace('"', "")
 
 
@@ -61,14 +69,20 @@ def parts_of(request: str) -> list[str]:
     for i, piece in enumerate(re.split(f"({_QUOTED})", request)):
         first, *more = [piece] if i % 2 else _BREAK.split(_in_digits(piece))
         parts[-1:] = [parts[-1] + first, *more]
+    for i in range(len(parts) - 1, 0, -1):
+        if re.match(r"(?:if|when|whenever|once)\b[^,.]*,?$", parts[i - 1], re.I) and parts[i].startswith("then"):
+            parts[i - 1 : i + 1] = [f"{parts[i - 1]} {parts[i]}"]
     parts = list(dict.fromkeys(filter(None, map(str.strip, parts))))
     size = math.ceil(len(parts) / MOST_PARTS) or 1
     return [" ".join(parts[i : i + size]) for i in range(0, len(parts), size)]
 
 
+def without_idle_numbers(text: str) -> str:
+    """The 2 of "level 2" is only a name, and that of "3 instead of 2" is what there was."""
+    return re.sub(_IDLE, "", text, flags=re.I)
+
+
 def numbers_in(text: str) -> list[int]:
-    """Those that a plan must account for. The 2 of "level 2" is only a name."""
-    text = re.sub(rf"{_QUOTED}|\b(?:level|stage|floor|room|phase|step) \d\b", "", text, flags=re.I)
-    return list(
-        dict.fromkeys(map(int, re.findall(r"(?<![\w.])[1-9][0-9]{0,3}(?![0-9D]|[.][0-9]|st|nd|rd|th|d\b)", text)))
-    )
+    """Those that a plan must account for."""
+    found = re.findall(r"(?<![\w.])[1-9][0-9]{0,3}(?![0-9D]|[.][0-9]|st|nd|rd|th|d\b)", without_idle_numbers(text))
+    return list(dict.fromkeys(map(int, found)))

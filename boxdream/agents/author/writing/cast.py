@@ -1,9 +1,12 @@
 """Writing a kind from what a plan says of it: its body, how it moves, and how it fights."""
 
+import re
+
 from boxdream.agents.author.plan.appearance import FLAT
 from boxdream.agents.author.plan.game import Game, Kind
 from boxdream.agents.author.writing.draftsman import Draftsman
-from boxdream.agents.author.writing.hooks import declared, has_hook, set_field, triple
+from boxdream.agents.author.writing.hooks import declared, extend, has_code, set_field, triple
+from boxdream.agents.author.writing.source import text
 from boxdream.looks import BOX
 from boxdream.looks.lasting import LASTING
 from boxdream.scene import Vec3
@@ -93,8 +96,8 @@ def animate(pen: Draftsman, game: Game, kind: Kind) -> None:
     if "defeat" in kind.deeds:
         _let_die(pen, kind)
     strikes = moves in ("chases", "guards") and "deadly" not in kind.facts and "collect" not in kind.deeds
-    if "hurts" in kind.facts or strikes:
-        _harm(pen, kind, bool(moves))
+    if "hurts" in kind.facts or (strikes and kind.is_new):
+        _harm(pen, kind, bool(moves or declared(pen.source, kind.name, "speed")))
     if moves == "attacks" and (guarded := game.kinds.get(kind.facts[moves].other)) and "hp" in guarded.facts:
         set_field(pen.source, guarded.name, "hp", str(guarded.number("hp")))
         set_field(pen.source, kind.name, "damage", str(kind.number("hurts", 1)))
@@ -123,12 +126,14 @@ def _move(pen: Draftsman, kind: Kind, moves: str) -> None:
         "guards": f"chase({{self}}, {GUARDED})",
         "attacks": f"{{self}}:go_to({{self}}:find_nearest {lua_string(aim)} or {{self}})",
     }
+    if re.search(r"\breturn\b", text(declared(pen.source, kind.name, "on_tick"))):
+        extend(pen.source, kind.name)  # the last move in a tick is the one that is made
     pen.add(kind.name, "on_tick", "chase({self})" if moves == "chases" else code[moves])
 
 
 def _let_die(pen: Draftsman, kind: Kind) -> None:
     source, name, is_boss = pen.source, kind.name, "boss" in kind.facts
-    was_mortal = not kind.is_new and declared(source, name, "hp") and has_hook(source, name, "on_hit")
+    was_mortal = not kind.is_new and has_code(source, name, r"\bhp\b") and has_code(source, name, "on_hit|on_death")
     if "hp" in kind.facts or not was_mortal:
         set_field(
             source, name, "hp", str(kind.number("hp", BOSS_HP if is_boss else 3 if kind.looks.is_creature else 2))
@@ -144,7 +149,7 @@ def _let_die(pen: Draftsman, kind: Kind) -> None:
         "on_hit",
         f'{{self}}:hurt(1, {{who}})\neffect("{"sparks" if kind.looks.is_creature else "dust"}", {{self}})',
     )
-    if declared(source, name, "states"):
+    if has_code(source, name, r"\bstates\b"):
         pen.add(name, "on_death", "{self}:remove()")
     else:
         pen.add(name, "on_death", '{self}.state = "dead"')

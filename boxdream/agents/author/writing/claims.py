@@ -71,6 +71,8 @@ def _lower(said: str) -> str:
 
 def _of_the_quest(game: Game) -> Iterator[Claim]:
     steps = game.steps
+    if game.said("besides"):  # there is more to the quest than these steps
+        return
     if not steps or any(step.verb == "survive" and (step.count or 0) > LONGEST_WAIT for step in steps):
         return
     yield Claim("every step, in order, wins", [*_played(game, steps), 'expect(outcome(), "win")'])
@@ -110,7 +112,8 @@ def _of_a_kind(game: Game, kind: Kind) -> Iterator[Claim]:
     elif "hurts" in facts or "heals" in facts:
         verb = "hurts" if "hurts" in facts else "heals"
         change = kind.number("hurts") * -1 or kind.number("heals")
-        lines = [*before, "player.hp = 100", f"touch({it})", f"expect(player.hp, {100 + change})"]
+        act = "use" if verb == "heals" and kind.looks.is_creature else "touch"
+        lines = [*before, "player.hp = 100", f"{act}({it})", f"expect(player.hp, {100 + change})"]
         yield from [Claim(f"the {name} {verb} by {abs(change)}", lines)] * bool(change and kind.is_new)
     if kind.moves in ("chases", "flees") and not game.said("maze") and not kind.deeds & {"lead", "board", "push"}:
         test = "> 0" if kind.moves == "chases" else "< 0"

@@ -27,10 +27,8 @@ class DeedWriter:
         for step in self._steps:
             if writer := getattr(self, f"_{step.verb}", None):
                 writer(step, lua_string(step.deed))
-        if "collect" in kind.deeds:
-            taken = kind.is_new or not hooks.has_hook(pen.source, name, "on_touch")
-            if code := ("{who}:take({self})" * taken + pen.counted(f"collect {name}")).strip():
-                pen.add(name, "on_touch", block(["{who}.player"], [code]))
+        if "collect" in kind.deeds and (code := (self._taking() + pen.counted(f"collect {name}")).strip()):
+            pen.add(name, "on_touch", block(["{who}.player"], [code]))
         for step in (step for step in self._steps if step.verb in ("collect", "defeat")):
             self._count_and_guard(step)
         self._write_visits()
@@ -39,6 +37,13 @@ class DeedWriter:
             pen.source.declare('kind "ledge" { look = "wall", solid = true }')
         if "climb" in kind.facts:
             pen.add(name, "on_spawn", "raise({self})")
+
+    def _taking(self) -> str:
+        """What its author has made to vanish at a touch is carried as a copy."""
+        if hooks.has_code(self._pen.source, self._name, r":take\b"):
+            return ""
+        vanishes = not self._kind.is_new and hooks.has_code(self._pen.source, self._name, r":remove\b")
+        return f"{{who}}:take(spawn {lua_string(self._name)})" if vanishes else "{who}:take({self})"
 
     def _may_wait(self, step: Step) -> bool:
         return any(own.after for own in self._game.steps if own.deed == step.deed)
@@ -147,7 +152,7 @@ class DeedWriter:
         self._pen.source.use_helpers(code)
         self._pen.source.before_kind(self._name, f"local function {function}(self, who)\n{body_text}\nend")
         for hook in ("on_touch", "on_use"):
-            if hooks.has_hook(self._pen.source, self._name, hook):
+            if hooks.has_code(self._pen.source, self._name, hook):
                 self._pen.add(self._name, hook, f"{function}({{self}}, {{who}})")
             else:
                 hooks.set_field(self._pen.source, self._name, hook, function)

@@ -44,12 +44,14 @@ class Draftsman(NamedTuple):
             hooks.set_field(self.source, kind, "solid", "true")
 
     def show_held(self, kind: str) -> None:
+        if plural(kind).upper() in text(self.source.function("hud")):  # as its author shows it
+            return
         label = lua_string(f"{self.message(plural(kind).capitalize())} ")
         hooks.show(self.source, f"{label} .. player:count_of {lua_string(kind)}")
 
     def counted(self, deed: str, amount: str = "1") -> str:
         """Code that counts it, if the quest has such a deed."""
-        wanted = f"deed = {lua_string(deed)}" in text(self.source.local("QUEST"))
+        wanted = f"deed = {lua_string(deed)}" in text(self.source.locals().get("QUEST"))
         said = f"advance {lua_string(deed)}" if amount == "1" else f"advance({lua_string(deed)}, {amount})"
         return f"\n{said}" * wanted
 

@@ -55,7 +55,10 @@ end
 
 local function is_due(deed) return next_step(deed) and not must_wait(deed) end
 
-local function remind() say((next_step() or {}).hint or VICTORY) end
+local function remind()
+  say((next_step() or {}).hint or VICTORY)
+  return true
+end
 
 --- Counts a deed towards its step. The last step wins.
 local function advance(deed, amount)
@@ -69,6 +72,12 @@ local function advance(deed, amount)
   sound "power"
   say(following.hint)
   if following.level ~= step.level then enter(following.level) end
+end
+
+--- In place of `win`, for what won the game before it had a quest.
+local function achieved(words)
+  VICTORY = words or VICTORY
+  advance "first goal"
 end
 
 local function things_to_do()
@@ -154,20 +163,29 @@ local function spawn_near(name, beside, range)
 end
 
 local function thin_out(name, count)
-  for i, other in ipairs(all(name)) do
-    if i <= count then other:remove() end
+  for _, other in ipairs(all(name)) do
+    if count > 0 and other ~= player then
+      count = count - 1
+      other:remove()
+    end
   end
 end
 
 local function scaled(size, by) return { size[1] * by, size[2] * by, size[3] * by } end
 
---- `traits` with more fields. A hook in both runs twice: the old one, and then the new.
+--- `traits` with more fields. A new `on_tick` follows the old. Other hooks go first, and stop the old by returning true.
 local function extend(traits, more)
   local both = {}
   for name, value in pairs(traits) do both[name] = value end
-  for name, value in pairs(more) do
+  for name, new in pairs(more) do
     local old = traits[name]
-    both[name] = type(old) == "function" and function(...) old(...) value(...) end or value
+    if type(old) ~= "function" then
+      both[name] = new
+    elseif name == "on_tick" then
+      both[name] = function(self) old(self) new(self) end
+    else
+      both[name] = function(...) return new(...) or old(...) end
+    end
   end
   return both
 end

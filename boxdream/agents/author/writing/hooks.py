@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from boxdream.agents.author.writing.source import Source, call, content, fields, parts, text, walk
+from boxdream.agents.author.writing.source import Source, bare, call, calls_within, content, fields, parts, text, walk
 from boxdream.scene import Vec3
 
 _WITH_OTHER = ("on_touch", "on_use", "on_hit")
@@ -26,6 +26,21 @@ def declared(source: Source, kind: str, name: str) -> Node | None:
     return None
 
 
+def code_of(source: Source, kind: str) -> list[Node]:
+    """Its declaration, and then the file's functions that this leads to."""
+    found = [source.kinds()[kind]] if kind in source.kinds() else []
+    declarations = (node for node in parts(source.root) if node.type == "function_declaration")
+    functions = {text(node.child_by_field_name("name")): node for node in declarations}
+    for node in found:
+        names = re.findall(r"(?<![\w.:])\w+", bare(text(node)))
+        found += [functions.pop(name) for name in names if name in functions]
+    return found
+
+
+def has_code(source: Source, kind: str, pattern: str) -> bool:
+    return any(re.search(pattern, bare(text(node))) for node in code_of(source, kind))
+
+
 def look_of(source: Source, kind: str) -> str:
     return content(declared(source, kind, "look")) or kind
 
@@ -37,9 +52,14 @@ def _table(source: Source, kind: str) -> Node:
         return node
     if call(node)[0] == "extend" and call(node)[1][-1].type == "table_constructor":
         return call(node)[1][-1]
-    source.replace(node, f"extend({text(node)}, {{}})")
-    source.use_helper("extend")
+    extend(source, kind)
     return _table(source, kind)
+
+
+def extend(source: Source, kind: str) -> None:
+    declaration, (name, traits) = next(own for own in reversed(source.calls("kind")) if content(own[1][0]) == kind)
+    source.replace(declaration, f"kind({text(name)}, extend({text(traits)}, {{}}))")
+    source.use_helper("extend")
 
 
 def set_field(source: Source, kind: str, name: str, value: str) -> None:
@@ -47,6 +67,15 @@ def set_field(source: Source, kind: str, name: str, value: str) -> None:
         source.replace(old, value)
     else:
         source.set_field(_table(source, kind), name, value)
+
+
+def set_setting(source: Source, name: str, value: str) -> None:
+    """In `world`, and wherever play sets it again."""
+    if not source.calls("world"):
+        source.define("world {}")
+    source.set_field(source.calls("world")[0][1][0], name, value)
+    tables = (fields(given[0]) for _, given in calls_within([source.root], "setting|camera"))
+    source.replace_all((table[name], value) for table in tables if name in table and content(table[name]))
 
 
 def add_to_hook(source: Source, kind: str, hook: str, write: Callable[[str, str], str], first: bool = False) -> None:
@@ -68,11 +97,6 @@ def add_to_hook(source: Source, kind: str, hook: str, write: Callable[[str, str]
 
 def add_behaviour(source: Source, kind: str, hook: str, code: str, first: bool = False) -> None:
     add_to_hook(source, kind, hook, lambda own, who: code.replace("{self}", own).replace("{who}", who), first)
-
-
-def has_hook(source: Source, kind: str, hook: str) -> bool:
-    """Or may have: a function that makes a kind is not looked into."""
-    return source.kinds()[kind].type != "table_constructor" or bool(declared(source, kind, hook))
 
 
 def add_to_function(source: Source, name: str, code: str) -> None:

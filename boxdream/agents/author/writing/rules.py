@@ -1,91 +1,18 @@
 """Writing a plan's rules. Each becomes one statement, under a comment that says it in words."""
 
 import re
-from collections.abc import Iterator, Mapping
 from itertools import count
 
-from tree_sitter import Node
-
-from boxdream.agents.author.plan.names import PLAYER
+from boxdream.agents.author.plan.appearance import appearance
+from boxdream.agents.author.plan.names import PLAYER, plural
 from boxdream.agents.author.plan.phrases import Call, Rule
 from boxdream.agents.author.writing import hooks
-from boxdream.agents.author.writing.draftsman import ENDINGS, Draftsman, block, repeated
-from boxdream.agents.author.writing.source import Source, fields, indent, parts, text, walk
+from boxdream.agents.author.writing.draftsman import ENDINGS, USUAL_HP, Draftsman, block, repeated
+from boxdream.agents.author.writing.rule_forms import CONDITIONS, EFFECTS, EVENTS, MARK
+from boxdream.agents.author.writing.source import fields, indent, text
 from boxdream.worlds.starter import lua_string
 
-MARK = "-- When "
-# How it is said, the hook of {thing} that the rule goes in, and what else must hold there.
-EVENTS = {
-    "touch": ("player touches {thing}", "on_touch", "{who}.player"),
-    "use": ("player uses {thing}", "on_use", ""),
-    "hit": ("player hits {thing}", "on_hit", ""),
-    "reaches": ("{thing} reaches {other}", "on_tick", "arrives({self}, {other})"),
-    "dies": ("{thing} dies", "on_death", ""),
-    "press": ("player presses {key}", "action", ""),
-    "every": ("every {n} seconds", "tick", "time >= {n} and player:cooldown({name}, {n})"),
-}
-# How it is said, what holds, and the name of the constant that its number becomes.
-CONDITIONS = {
-    "has": ("player has {n} {thing}", "player:count_of {thing} >= {n}", "{thing} needed"),
-    "has all": ("player has every {thing}", "player:has {thing} and not find {thing}", ""),
-    "lacks": ("player lacks {thing}", "not player:has {thing}", ""),
-    "dead": ("{n} {thing} are dead", "#all {thing} - living {thing} >= {n}", "{thing} kills needed"),
-    "dead all": ("every {thing} is dead", "find {thing} and living {thing} == 0", ""),
-    "opened": ("every {thing} is open", "closed {thing} == 0", ""),
-    "used": ("every {thing} is used", "find {thing} and all_used {thing}", ""),
-    "gone": ("every {thing} is gone", "not find {thing}", ""),
-    "score": ("score is {n}", "(game.score or 0) >= {n}", "score needed"),
-    "seconds": ("{n} seconds have passed", "time >= {n}", "seconds"),
-}
-# {it} is the entity that the rule is about, if it is a {thing}, and otherwise each of those.
-EFFECTS = {
-    "win": ("win", "win {text}"),
-    "lose": ("lose", "lose {text}"),
-    "say": ("say {text}", "say {text}"),
-    "open": ("open {thing}", '{it}.state = "open"; {it}.solid = false'),
-    "remove": ("remove {thing}", "{it}:remove()"),
-    "hurt": ("hurt {thing} by {n}", "{it}:hurt({n}, player)"),
-    "follow": ("{thing} follows player", "{it}.following = true"),
-    "spawn": ("spawn {n} {thing}", "spawn_near({thing}, {where})"),
-    "give": ("give player {n} {thing}", "player:take(spawn {thing})"),
-    "take": ("take {n} {thing} from player", "hand_over({thing}, {n})"),
-    "heal": ("heal player by {n}", "if player.hp then player.hp = player.hp + {n} end"),
-    "speed": ("set player speed to {n}", "player.speed = {n}"),
-    "teleport": (
-        "teleport player to {thing}",
-        "if find {thing} then player.x, player.y = find({thing}).x, find({thing}).y - 1.5 end",
-    ),
-    "score": ("add {n} to score", "game.score = (game.score or 0) + {n}"),
-}
-
-
-def _any_of(*tables: Mapping[str, tuple[str, ...]]) -> str:
-    return "|".join(re.sub(r"\{\w+\}", ".+", said) for table in tables for said, *_ in table.values())
-
-
-_OURS = re.compile(f"{MARK}({_any_of(EVENTS, CONDITIONS)})(, if .+)?: ({_any_of(EFFECTS)})(, .+)?")
-
-
-def written_rules(source: Source) -> Iterator[tuple[Node, Node]]:
-    """Each rule's comment and its statement. An author's own comment may begin with "When" too."""
-    for node in walk(source.root):
-        if node.type == "comment" and _OURS.fullmatch(text(node)[:300]) and (after := node.next_named_sibling):
-            statement = parts(after)[0] if after.type == "block" else after
-            if statement.type in ("if_statement", "do_statement", "function_call"):
-                yield node, statement
-
-
-def delete_rule(source: Source, comment: str) -> None:
-    """With any constant that was its alone, and that constant's line in the HUD."""
-    for first, statement in written_rules(source):
-        if text(first) == comment:
-            constants = [name for name in source.constants() if re.search(rf"\b{name}\b", text(statement))]
-            source.delete(first, statement)
-            for name in constants:
-                shown = re.compile(rf"\n +[^\n]*\({name} - time\)[^\n]*,(?=\n)|\nlocal {name} = [\d.]+(?=\n)")
-                if not re.search(rf"\b{name}\b", rest := shown.sub("", str(source))):
-                    source.replace(source.root, rest)
-            return
+_BARRED = {"has": "You need the {}.", "dead": "Defeat the {} first.", "used": "Go to the {} first."}
 
 
 def _condition(said: Call) -> Call:
@@ -115,7 +42,7 @@ class RuleWriter:
         subject = pen.player if when.thing == PLAYER else when.thing if hook.startswith("on_") else None
         tests = [self._fill(CONDITIONS[said.verb][1], said) for said in conditions]
         tests += [f"once {lua_string(comment.removeprefix(MARK))}"] * (not is_event and not ends)
-        if when.thing == PLAYER or any(said.verb == "heal" or said.thing == PLAYER for said in effects):
+        if when.thing == PLAYER or any(said.verb in ("heal", "restore") or said.thing == PLAYER for said in effects):
             pen.make_mortal(pen.player)
         for said in effects:
             self._prepare_effect(said)
@@ -133,7 +60,20 @@ class RuleWriter:
             key, run = when.slots["key"].lower(), indent(statement("", ""), "    ")
             source.declare(f'action {name} {{\n  key = "{key}",\n  run = function()\n{run}\n  end,\n}}')
         else:
-            hooks.add_to_function(source, "tick", statement("", ""))
+            hooks.add_to_function(source, hook, statement("", ""))
+
+    def bar(self, kind: str, until: Call) -> None:
+        """Nothing that the player does to it counts `until` then. A door with no rules opens."""
+        said, source = _condition(until), self._source
+        self._prepare_condition(said, False)
+        if not any(hooks.has_code(source, kind, hook) for hook in ("on_hit", "on_use", "on_touch")):
+            self.write(Rule(Call("use", {"thing": kind}), (), (Call("open", {"thing": kind}),)))
+        things = plural(until.thing) if until.slots.get("count", "1") != "1" else until.thing
+        refusal = f"say {self._pen.quoted(_BARRED[until.verb].format(things))}"
+        code = block(["{who}.player", f"not ({self._fill(CONDITIONS[said.verb][1], said)})"], [refusal, "return true"])
+        for hook in ["on_hit"] if hooks.has_code(source, kind, "on_hit") else ["on_use", "on_touch"]:
+            if hooks.has_code(source, kind, hook):
+                self._pen.add(kind, hook, code, first=True)
 
     def _prepare_condition(self, said: Call, ends: bool) -> None:
         stem = "time limit" if ends and said.verb == "seconds" else CONDITIONS[said.verb][2].format(**said.slots)
@@ -148,12 +88,16 @@ class RuleWriter:
             self._prepare_effect(Call("open", said.slots))
             self._pen.add(said.thing, "on_use", '{self}.state = "open"')
         elif said.verb == "used" and ".used" not in text(self._source.kinds()[said.thing]):
-            self._pen.add(said.thing, "on_use", '{self}.used, {self}.color = true, "gold"')
+            self._pen.add(said.thing, "on_use", "{self}.used = true")
+            if not appearance(hooks.look_of(self._source, said.thing)).is_creature:
+                self._pen.add(said.thing, "on_use", '{self}.color = "gold"')
 
     def _prepare_effect(self, said: Call) -> None:
         states = hooks.declared(self._source, said.thing, "states")
         if said.verb == "follow":
             self._pen.let_follow(said.thing)
+        elif said.verb == "restore":
+            said.slots["n"] = text(hooks.declared(self._source, self._pen.player, "hp")) or str(USUAL_HP)
         elif said.verb == "open" and states and states.type == "table_constructor" and "open" not in fields(states):
             self._source.set_field(states, "open", "{}")
         elif said.verb == "give" and not self._pen.counted(f"collect {said.thing}"):
@@ -162,7 +106,7 @@ class RuleWriter:
             hooks.show(self._source, f'{self._pen.quoted("Score")} .. " " .. (game.score or 0)')
 
     def _fill(self, lua: str, said: Call, /, **more: str) -> str:
-        slots = {slot: value if slot == "n" else lua_string(value) for slot, value in said.slots.items()}
+        slots = {slot: value if slot in ("n", "counter") else lua_string(value) for slot, value in said.slots.items()}
         if message := said.slots.get("text") or ENDINGS.get(said.verb):
             slots["text"] = self._pen.quoted(message)
         return lua.format(**slots, **more)

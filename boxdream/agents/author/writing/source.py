@@ -19,9 +19,14 @@ def library(file: str) -> dict[str, str]:
     return {piece.partition("local function ")[2].partition("(")[0]: piece.strip() for piece in pieces}
 
 
+def bare(code: str) -> str:
+    """With its strings and comments emptied."""
+    return re.sub(r'"(?:[^"\\]|\\.)*"|--.*', '""', code)
+
+
 def used_in(code: str, names: Iterable[str]) -> list[str]:
-    bare = re.sub(r'"(?:[^"\\]|\\.)*"|--.*', '""', code)
-    return sorted(name for name in names if re.search(rf'(?<![\w.:]){name}(?:[()]| ")', bare))
+    code = bare(code)
+    return sorted(name for name in names if re.search(rf'(?<![\w.:]){name}(?:[()]| ")', code))
 
 
 HELPERS = library("helpers.lua")
@@ -65,6 +70,23 @@ def fields(table: Node | None) -> dict[str, Node]:
     return {content(name) or text(name): value for name, value in named if name and value}
 
 
+def calls_within(nodes: Iterable[Node], names: str) -> list[tuple[Node, list[Node]]]:
+    """At any depth, with their arguments, of which each has some. `names` is a pattern."""
+    found = ((node, *call(node)) for own in nodes for node in walk(own) if node.type == "function_call")
+    return [(node, given) for node, name, given in found if given and re.fullmatch(names, name)]
+
+
+def _assigned(statement: Node) -> Iterator[tuple[str, Node]]:
+    if statement.type == "assignment_statement":
+        names, values = parts(statement)
+        yield from zip((text(own) for own in parts(names) if own.type != "attribute"), parts(values), strict=False)
+
+
+def assignments(node: Node) -> list[tuple[str, Node]]:
+    """At any depth: what is assigned to, and the value."""
+    return [pair for own in walk(node) for pair in _assigned(own)]
+
+
 def _is_plain(declaration: Node) -> bool:
     return not any(node.type == "function_definition" for node in walk(declaration))
 
@@ -86,6 +108,10 @@ class Source:
     def replace(self, node: Node, new: str) -> None:
         self.splice(node.start_byte, node.end_byte, new)
 
+    def replace_all(self, changes: Iterable[tuple[Node, str]]) -> None:
+        for start, end, new in sorted({(node.start_byte, node.end_byte, new) for node, new in changes}, reverse=True):
+            self.splice(start, end, new)
+
     def delete(self, first: Node, last: Node) -> None:
         """With their lines, if they have those to themselves."""
         start, end = self._line_start(first.start_byte), last.end_byte
@@ -100,19 +126,13 @@ class Source:
         """What each kind is declared as: a table, or an expression that gives one."""
         return {name: given[1] for _, given in self.calls("kind") if len(given) == 2 and (name := content(given[0]))}
 
-    def constants(self) -> dict[str, Node]:
-        """The file's locals that start as a number."""
-        found: dict[str, Node] = {}
-        for declaration in parts(self.root):
-            if declaration.type == "variable_declaration" and len(sides := parts(parts(declaration)[0])) == 2:
-                names = [name for name in parts(sides[0]) if name.type == "identifier"]
-                found |= {text(k): v for k, v in zip(names, parts(sides[1]), strict=False) if v.type == "number"}
-        return found
+    def locals(self) -> dict[str, Node]:
+        """What each of the file's locals starts as."""
+        declarations = (node for node in parts(self.root) if node.type == "variable_declaration")
+        return dict(pair for node in declarations for pair in _assigned(parts(node)[0]))
 
-    def local(self, name: str) -> Node | None:
-        """What one of the file's locals starts as."""
-        starts = (parts(parts(node)[0]) for node in parts(self.root) if node.type == "variable_declaration")
-        return next((parts(sides[1])[0] for sides in starts if len(sides) == 2 and text(sides[0]) == name), None)
+    def constants(self) -> dict[str, Node]:
+        return {name: value for name, value in self.locals().items() if value.type == "number"}
 
     def function(self, name: str) -> Node | None:
         declared = (node for node in reversed(parts(self.root)) if node.type == "function_declaration")

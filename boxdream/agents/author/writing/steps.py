@@ -50,12 +50,19 @@ def wares(game: Game, seller: str) -> list[str]:
     return list(dict.fromkeys(said.thing for said in offers if said.other == seller))[:8]
 
 
+def add_step(pen: Draftsman, row: list[str]) -> None:
+    """With no `row`, it only makes sure that there is a quest."""
+    source = pen.source
+    if "QUEST" not in source.locals():
+        source.define(f"local VICTORY = {pen.quoted(ENDINGS['win'])}")
+        source.define("local QUEST = {\n}")
+    if row:
+        source.add_item(source.locals()["QUEST"], f"{{ {', '.join(row)} }}", own_line=True)
+
+
 def write_quest(pen: Draftsman, game: Game, levels: list[str]) -> None:
     """A world that has a quest gets more steps."""
     source = pen.source
-    if game.steps and not source.local("QUEST"):
-        source.define(f"local VICTORY = {pen.quoted(ENDINGS['win'])}")
-        source.define("local QUEST = {\n}")
     for step in game.steps:
         key = f" ({_KEYS[step.verb]})" if step.verb in _KEYS else ""
         row = [f"deed = {lua_string(step.deed)}", f"hint = {lua_string(pen.message(hint(game, step)) + key)}"]
@@ -63,9 +70,7 @@ def write_quest(pen: Draftsman, game: Game, levels: list[str]) -> None:
             row += [f"needs = {hooks.name_number(source, f'{step.thing or step.verb} needed', step.count or 1)}"]
         row += [f"after = {{ {', '.join(lua_string(own.deed) for own in step.after)} }}"] * bool(step.after)
         row += [f"level = {lua_string(levels[step.level])}"] if len(levels) > 1 else []
-        quest = source.local("QUEST")
-        assert quest
-        source.add_item(quest, f"{{ {', '.join(row)} }}", own_line=True)
+        add_step(pen, row)
     if game.steps:
         source.use_helper("things_to_do")
         hooks.show(source, "things_to_do()")

@@ -52,7 +52,11 @@ def write_game(pen: Draftsman, game: Game, levels: list[str], cramped: bool) -> 
         cast.arm(pen)
         pen.source.declare(_SHOOT)
     for rule in game.rules:
-        RuleWriter(pen).write(rule)
+        if rule.then:
+            RuleWriter(pen).write(rule)
+    for rule in game.rules:
+        if not rule.then:
+            RuleWriter(pen).bar(rule.when.thing, *rule.if_)
 
 
 def _hero(game: Game, place: Place, is_dark: bool) -> str:

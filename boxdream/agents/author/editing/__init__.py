@@ -1,0 +1,1 @@
+"""Changing a world that exists, whoever wrote it."""
