@@ -8,6 +8,7 @@ from boxdream.agents.author.asking import LETTER, Conversation
 from boxdream.agents.author.models import Model
 from boxdream.agents.author.plan.request import plain, quotations
 from boxdream.errors import UserError
+from boxdream.looks.words import look_words
 
 ENGLISH, NO_GAME = "English", "not a game"
 # A small model mistakes one language for another, so the writing narrows its choice.
@@ -27,6 +28,13 @@ _OTHERS = (
 )
 
 
+def _glossary(request: str) -> str:
+    """The library knows its looks' Chinese names better than a small model does."""
+    words = {word: look for word, look in look_words().items() if len(word) > 1 and not word.isascii()}
+    found = dict.fromkeys(regex.findall(r"\L<words>", request, words=words))
+    return f"\n({', '.join(f'{word}: {words[word]}' for word in found)})".replace("-", " ") * bool(found)
+
+
 class Language:
     def __init__(self, model: Model, request: str, is_whole_game: bool) -> None:
         self._model, self._request, self._is_whole_game = model, plain(request), is_whole_game
@@ -40,7 +48,9 @@ class Language:
             pattern = "|".join(
                 [*[ENGLISH] * ("Spanish" in names), *[NO_GAME] * self._is_whole_game, f"({names}): {LETTER}+"]
             )
-            answer = Conversation(self._model, "english").fill(self._request, {"answer": pattern})["answer"]
+            answer = Conversation(self._model, "english").fill(self._request + _glossary(own), {"answer": pattern})[
+                "answer"
+            ]
             if answer == NO_GAME or not any(map(str.isalnum, self._request)):
                 raise UserError("That is not a request for a game. Say what the player does, and what wins.")
             self._name, _, translation = answer.partition(": ")

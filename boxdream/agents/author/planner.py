@@ -17,9 +17,10 @@ from boxdream.agents.author.language import Language
 from boxdream.agents.author.models import Model
 from boxdream.agents.author.plan import phrases
 from boxdream.agents.author.plan.appearance import appearance, stand_in
-from boxdream.agents.author.plan.cues import Plan, name_slots, number_slots, part_pattern
+from boxdream.agents.author.plan.cues import Plan, commands_in, name_slots, number_slots, part_pattern
 from boxdream.agents.author.plan.game import Game
 from boxdream.agents.author.plan.gaps import Gap, gaps_in
+from boxdream.agents.author.plan.levels import by_level, first_level_text
 from boxdream.agents.author.plan.names import PLAYER, Names, names_in
 from boxdream.agents.author.plan.phrases import Call, Forms, Statement
 from boxdream.agents.author.plan.places import PLACES, places_named
@@ -104,16 +105,21 @@ class WorldPlanner(_Planner):
         forms = {**phrases.GOALS, **phrases.FACTS, **phrases.SETTING, **phrases.LAYOUT, **phrases.NOTHING}
         forms = {verb: form for verb, form in forms.items() if not sighted or verb != "level"}
         effects: Forms = {verb: form for verb, form in phrases.EFFECTS.items() if verb != "win"}
-        is_free, patterns = self._tries or len(request.split()) < FEW_WORDS, dict[str, str]()
+        is_free, patterns = (
+            self._tries > 1 or len(request.split()) < FEW_WORDS and not any(commands_in(request)),
+            dict[str, str](),
+        )
         for i, part in enumerate(parts):
             names = {} if is_free else name_slots(" ".join(parts[: i + 1]), seen)
             names |= {} if is_free else {"money": name_slots(request, ["coin"])["money"]}  # a price often comes later
             slots = {"place": "|".join(PLACES)} | number_slots(part, request) | names
             patterns[part] = part_pattern(forms, effects, slots, part, request)
-        patterns |= {"place": "|".join(places_named(request)), "title": f"{LETTER}{{1,40}}"}
+        patterns |= {"place": "|".join(places_named(first_level_text(parts))), "title": f"{LETTER}{{1,40}}"}
         more = "\n" + PROMPTS["again"]["sighted"].format(things=sighted.describe()) if sighted and seen else ""
         plan, answer = self._plan(request + more, complaint, patterns, sighted.png if sighted else None)
-        statements = [said for said in in_order(plan) if not (isinstance(said, Call) and said.verb in _OUR_OWN)]
+        statements = [
+            said for said in in_order(by_level(plan)) if not (isinstance(said, Call) and said.verb in _OUR_OWN)
+        ]
         statements += setting_of(request)
         known, undone = {name: name for name in seen}, self._undone(plan)
         game = self._game(Names(statements, known).settled(statements), known, seen)
@@ -129,7 +135,7 @@ class EditPlanner(_Planner):
         self._outline, self._form = outline, list[form.Part]()
 
     def _detailed(self, plan: Plan) -> Plan:
-        return reading.with_details(plan, self._outline.looks)
+        return reading.with_details(plan, self._outline)
 
     def _gaps(self, plan: Plan) -> list[Gap]:
         return reading.gaps_in(plan, self._form)

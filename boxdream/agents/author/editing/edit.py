@@ -1,23 +1,24 @@
 """From a plan to changes in a world that exists."""
 
 import random
-import re
 from collections.abc import Callable
 
 from boxdream.agents.author.chat import Impossible
 from boxdream.agents.author.editing.amounts import changed
 from boxdream.agents.author.editing.goals import join_goals
+from boxdream.agents.author.editing.numbers import spawned
 from boxdream.agents.author.editing.outline import Outline
 from boxdream.agents.author.editing.passages import delete_rule, messages, written_rules
 from boxdream.agents.author.editing.retune import retune, retune_constant
 from boxdream.agents.author.plan.appearance import appearance
 from boxdream.agents.author.plan.game import MOST_OF_A_KIND, SEVERAL, Game, Kind
+from boxdream.agents.author.plan.names import PLAYER
 from boxdream.agents.author.plan.phrases import Call, calls_in
 from boxdream.agents.author.writing import layout
 from boxdream.agents.author.writing.draftsman import Draftsman
 from boxdream.agents.author.writing.hooks import code_of, constant_name, declared, set_field, set_setting
 from boxdream.agents.author.writing.level import wish_for
-from boxdream.agents.author.writing.source import Source, calls_within, text
+from boxdream.agents.author.writing.source import Source, calls_within, content, fields, text
 from boxdream.agents.author.writing.world import write_game
 from boxdream.looks import BOX
 from boxdream.looks.words import meaning
@@ -102,7 +103,7 @@ def _recount(pen: Draftsman, game: Game, kind: Kind, before: int, dice: random.R
 
 
 def _change(pen: Draftsman, outline: Outline, said: Call) -> None:
-    source, verb, kind = pen.source, said.verb, outline.kind(said.thing)
+    source, verb = pen.source, said.verb
     if verb in _SETTING:
         set_setting(source, _SETTING[verb], lua_string(*said.slots.values()))
     elif verb == "title":
@@ -112,12 +113,23 @@ def _change(pen: Draftsman, outline: Outline, said: Call) -> None:
     elif verb == "set" and said.slots["field"] != "count":
         retune(source, outline, said.thing, said.slots["field"], said.slots["amount"])
     elif verb == "label":
-        set_field(source, kind, verb, pen.quoted(said.slots["text"]))
+        _restyle(pen, said, verb, pen.quoted(said.slots["text"]))
     elif verb == "color":
-        set_field(source, kind, verb, lua_string(said.slots[verb]))
+        _restyle(pen, said, verb, lua_string(said.slots[verb]))
     elif verb == "look":
-        words = said.slots[verb]
-        look, color = appearance(words)
-        set_field(source, kind, verb, lua_string(words if meaning(words).look == look or look == BOX else look))
-        if color or re.fullmatch(r'"\S+"', text(declared(source, kind, "color"))):  # a banana is not a plum's purple
-            set_field(source, kind, "color", lua_string(color) if color else "nil")
+        look, color = appearance(words := said.slots[verb])
+        _restyle(pen, said, verb, lua_string(words if look in (BOX, meaning(words).look) else look))
+        if color or content(declared(source, outline.kind(said.thing), "color")):  # a banana is not a plum's purple
+            _restyle(pen, said, "color", lua_string(color) if color else "nil")
+
+
+def _restyle(pen: Draftsman, said: Call, field: str, value: str) -> None:
+    """A player that is spawned as one of a crowd is changed there, and alone."""
+    source, is_player = pen.source, said.thing == PLAYER
+    kind = pen.player if is_player else said.thing
+    if is_player and (tables := spawned(source, kind, True)):
+        return source.set_field(tables[0], field, value)
+    set_field(source, kind, field, value)
+    return source.replace_all(
+        (own, value) for table in spawned(source, kind, False) if (own := fields(table).get(field))
+    )

@@ -1,9 +1,9 @@
 """Holding a model to the words of an edit and to the world: what it is shown, and what each part may say."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
-from boxdream.agents.author.editing.amounts import amounts_in
+from boxdream.agents.author.editing.amounts import amounts_in, is_relative
 from boxdream.agents.author.editing.outline import Outline
 from boxdream.agents.author.editing.passages import messages, written_rules
 from boxdream.agents.author.plan import phrases
@@ -21,7 +21,6 @@ from boxdream.agents.author.plan.cues import (
 from boxdream.agents.author.plan.names import PLAYER
 from boxdream.agents.author.plan.phrases import Forms, one_of
 from boxdream.agents.author.plan.request import numbers_in, quotations
-from boxdream.agents.author.writing.hooks import has_code
 from boxdream.agents.author.writing.source import text
 from boxdream.looks.words import material_named
 
@@ -43,6 +42,7 @@ class Part:
         self.amounts = amounts_in(self.text, index == len(parts) - 1)
         self.rules = {str(i): text(own)[3:] for i, (own, _) in enumerate(written_rules(outline.code), 1)}
         self.messages = self._messages()
+        self._held = self._holders()
         self.fields = self._fields()
         self.constants = _most_spoken({name: name for name in outline.constants}, self._so_far) if self.amounts else []
         self.slots = number_slots(self.text, self._request) | text_slots(self.text) | self._names() | self._choices()
@@ -62,27 +62,42 @@ class Part:
         chosen = cited[:MOST_SHOWN] or _most_spoken(about, re.sub("“.*?”", "", self.text))
         return {i: f"{found[int(i)].about.strip()} “{found[int(i)].words[:40]}”" for i in chosen}
 
+    def _holders(self) -> list[str]:
+        """Those that the request has spoken of, or else all that have rules."""
+        outline = self._outline
+        me = [PLAYER] * bool(says(EDIT_CUES["me"], self._so_far))
+        groups = [word for word in EDIT_CUES["foes"] if word in words_of(self._so_far) and outline.foes]
+        spoken = [*outline.spoken_of(self._so_far), *groups]
+        return [*spoken, *me] if spoken else [*outline.active, PLAYER]
+
+    def _fields_of(self, holder: str) -> set[str]:
+        """Anything can be given a size, hit points, a speed or damage."""
+        own = self._outline.numbers(holder) if holder in (*self._outline.looks, PLAYER) else ["count"]
+        return {*own, "hp", "damage", "size", "speed"}
+
     def _fields(self) -> list[str]:
-        own = [field for name in (PLAYER, *self._outline.looks) for field in self._outline.numbers(name)]
-        names = {field: field for field in (*own, "hp", "damage", "size")}
-        wrong = [
-            field
-            for field, (cue, but) in EDIT_CUES["not_the_field"].items()
-            if says(cue, self.text) and not says(but, self.text)
-        ]
+        names = {field: field for holder in self._held for field in sorted(self._fields_of(holder))}
+        cues = EDIT_CUES["not_the_field"].items()
+        wrong = [field for field, (cue, but) in cues if says(cue, self.text) and not says(but, self.text)]
         found = spoken_of(names, self.text) or spoken_of(names, self._before)
         return [field for field in found if field not in wrong] if self.amounts else []
 
     def _names(self) -> dict[str, str]:
         """Only what is being added may have a name that the world lacks."""
-        known = one_of([*self._outline.looks, *(word for word in EDIT_CUES["foes"] if word in words_of(self._so_far))])
-        said = name_slots(self._so_far)
-        slots = {slot: "|".join(filter(None, [known, way])) for slot, way in said.items()}
-        tinted = one_of(re.findall(rf"\b(?:{'|'.join(phrases.COLORS)}) (?:{known})\b", self._so_far.lower()))
-        new = said["thing"] if says(EDIT_CUES["allowed"]["add"], self._so_far) else ""
-        holders = "|".join(filter(None, [known, tinted, new]))
-        mine = "|".join(filter(None, [holders, PLAYER]))
-        return slots | {"holder": mine, "remove holder": holders, "look": said["thing"], "hurt thing": PLAYER}
+        said, known = name_slots(self._so_far), one_of(name for name in self._held if name != PLAYER)
+        tinted = re.findall(rf"\b(?:{'|'.join(phrases.COLORS)}) (?:{known})\b", self._so_far.lower()) if known else []
+        new = said["thing"] if says(EDIT_CUES["more_of"], self._so_far) else ""
+
+        def among(names: Iterable[str]) -> str:
+            return "|".join(filter(None, [one_of([*names, *tinted]), new]))
+
+        return {slot: "|".join(filter(None, [known, way])) for slot, way in said.items()} | {
+            "holder": among(self._held),
+            "remove holder": among(name for name in self._held if name != PLAYER),
+            "set holder": among(name for name in self._held if self._fields_of(name).intersection(self.fields)),
+            "look": said["thing"],
+            "hurt thing": PLAYER,
+        }
 
     def _colors(self) -> list[str]:
         """Not those that tell which thing is meant, nor gold that is money."""
@@ -112,16 +127,21 @@ class Part:
         }
         return {slot: one_of(own) for slot, own in choices.items()}
 
+    def _is_each_time(self) -> bool:
+        is_step = self.amounts and all(map(is_relative, self.amounts)) and {*self.fields} != {"damage"}
+        return bool(is_step and says(EDIT_CUES["each_time"], self.text))
+
     def _forms(self) -> Forms:
         if re.match(EDIT_CUES["unchanged"], self.text, re.I):
             return {}
         has_goals = says(EDIT_CUES["allowed_anywhere"]["goals"], self._request)
-        is_reworded = self.messages and says(EDIT_CUES["rewords"], self.text)
+        barred = ["says"] * bool(self.messages and says(EDIT_CUES["rewords"], self.text))
+        barred += ["hp"] * ("hp" not in self.fields) + ["set", "constant"] * self._is_each_time()
         return {
             verb: form
             for verb, form in {**allowed(FORMS, self._cues, self._request), **phrases.SETTING}.items()
             if says(EDIT_CUES["allowed"].get(verb, ""), self._cues) and (has_goals or verb not in phrases.GOALS)
-            if not (verb == "says" and is_reworded) and (verb != "hp" or verb in self.fields)
+            if verb not in barred
         }
 
     @property
@@ -132,8 +152,13 @@ class Part:
             "says" not in self.forms and bool(self.messages)
         )
         barred += ["open"] * bool(says("n't open|not open|only open|opens? only|until|unless", self.text))
+        barred += ["set", "constant"] * (not says(EDIT_CUES["each_time"], self.text))
         effects = {verb: form for verb, form in phrases.EFFECTS.items() if verb not in barred}
-        return rule_pattern(effects, self.slots, self.text, self._before) if self.forms else ""
+        slots = self.slots | {
+            "constant": one_of(own for own in self.constants if own in self._outline.code.constants())
+        }
+        slots["field"] = one_of(own for own in self.fields if own in ("speed", "jump_height", "damage", "reach"))
+        return rule_pattern(effects, slots, self.text, self._before) if self.forms else ""
 
     @property
     def pattern(self) -> str:
@@ -143,9 +168,9 @@ class Part:
 def shown(outline: Outline, parts: list[Part]) -> str:
     """Only what the request may bear on, since reading is most of a small model's time."""
     request, fields = " ".join(part.text for part in parts), {field for part in parts for field in part.fields}
-    spoken = spoken_of({name: f"{name} {look}" for name, look in outline.looks.items()}, request)
+    spoken = outline.spoken_of(request)
     lines = [outline.describe(PLAYER, fields), *(outline.describe(name, {*fields, "count"}) for name in spoken)]
-    others = [name for name in outline.looks if name not in spoken and has_code(outline.code, name, r"\bon_\w+")]
+    others = [name for name in outline.active if name not in spoken]
     lines += [f"also: {', '.join(others[: MOST_SHOWN * 2])}"] * bool(others)
     for part in parts:
         lines += [f"{name} = {outline.constants[name]:g}" for name in part.constants]

@@ -9,6 +9,7 @@ from boxdream.agents.author.writing.hooks import code_of, constant_name, declare
 from boxdream.agents.author.writing.source import Source, assignments, calls_within, content, fields, parts, text, walk
 
 PLACING = ("x", "y", "z", "yaw")
+GAINS = {"heals": r".+\.hp", "worth": r"\(?(game\.(score|points|gold|coins|money)|who\.gold)( or 0\))?"}
 
 
 def literals(source: Source, value: Node | None) -> list[Node]:
@@ -27,13 +28,20 @@ def is_decimal(node: Node) -> bool:
     return bool(re.fullmatch(r"\d*\.?\d+", text(node)))
 
 
+def spawned(source: Source, kind: str, is_player: bool) -> list[Node]:
+    """The tables of fields with which it is."""
+    tables = (given[1] for _, given in calls_within([source.root], "spawn") if given[1:] and content(given[0]) == kind)
+    return [own for own in tables if own.type == "table_constructor" and ("player" in fields(own)) == is_player]
+
+
 def given_to(source: Source, kind: str, field: str, is_player: bool) -> list[Node]:
     """In its declaration, or where it is spawned. After `car.speed = car.best`, a car's best is its speed."""
     copies = (re.fullmatch(rf"(\w+)\.{field}=\1\.(\w+)", f"{to}={text(own)}") for to, own in assignments(source.root))
     names = [field, *(found[2] for found in copies if found)]
-    spawned = [given for _, given in calls_within([source.root], "spawn") if given[1:] and content(given[0]) == kind]
-    tables = [own for given in spawned if ("player" in (own := fields(given[1]))) == is_player]
-    values = [declared(source, kind, field), *(table.get(name) for table in tables for name in names)]
+    values = [
+        declared(source, kind, field),
+        *(fields(table).get(name) for table in spawned(source, kind, is_player) for name in names),
+    ]
     if is_player and (start := source.function("start")):  # what the player starts with is often kept in `game`
         values += [value for to, value in assignments(start) if to == f"game.{field}"]
     return [number for value in values for number in literals(source, value)]
@@ -58,11 +66,11 @@ def blows(source: Source, kind: str, is_player: bool) -> list[tuple[Node, str]]:
     return [(given[0], by) for by, own in dealers for _, given in calls_within(own, r"(?!self:).+:hurt")]
 
 
-def healing(source: Source, kind: str) -> list[Node]:
-    """The 30 of `who.hp + 30`."""
+def gains(source: Source, kind: str, field: str) -> list[Node]:
+    """The 30 of `who.hp + 30` is what it heals, and the 1 of `game.coins + 1` what it is worth."""
     nodes = (node for own in code_of(source, kind)[:1] for node in walk(own) if node.type == "binary_expression")
     sums = (parts(node) for node in nodes if node.children[1].type == "+")
-    return [number for own in sums if text(own[0]).endswith(".hp") for number in literals(source, own[-1])]
+    return [number for own in sums if re.fullmatch(GAINS[field], text(own[0])) for number in literals(source, own[-1])]
 
 
 def _in_tables(source: Source) -> Iterator[tuple[str, Node]]:

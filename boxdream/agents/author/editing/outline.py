@@ -7,10 +7,13 @@ from functools import cached_property
 from typing import Any
 
 from boxdream.agents.author.editing import numbers
+from boxdream.agents.author.plan.appearance import appearance
+from boxdream.agents.author.plan.cues import spoken_of, words_of
 from boxdream.agents.author.plan.names import PLAYER
 from boxdream.agents.author.writing.hooks import code_of, has_code, look_of
 from boxdream.agents.author.writing.source import Source, fields, text, walk
 from boxdream.engine.state import State
+from boxdream.looks import BOX
 
 USUAL = {"speed": 4, "reach": 2, "jump_height": 1}  # the engine's, for a player
 GRAVITY = 18
@@ -42,6 +45,21 @@ class Outline:
             kind: look_of(self.code, kind) for kind in self.code.kinds() if kind != self.player or self.counts[kind]
         }
 
+    @cached_property
+    def active(self) -> list[str]:
+        """Those that have rules."""
+        return [name for name in self.looks if has_code(self.code, name, r"\bon_\w+")]
+
+    def spoken_of(self, request: str) -> list[str]:
+        """By a word of its name or its look, or by another word for its look."""
+        drawn = {"crate" if word == BOX else appearance(word).look for word in words_of(request)} - {BOX}
+        named = spoken_of({name: f"{name} {look}".replace(BOX, "") for name, look in self.looks.items()}, request)
+        return [
+            name
+            for name, look in self.looks.items()
+            if name in (*named, *request.split()) or appearance(look).look in drawn
+        ]
+
     def colors(self, name: str) -> set[str]:
         return {str(own.get("color")) for own in self._entities.get(name, ())}
 
@@ -68,7 +86,7 @@ class Outline:
         }
 
     def value(self, name: str, field: str) -> float | None:
-        """What it is at first. A kind's damage and healing may be numbers in its hooks."""
+        """What it is at first. A kind's damage, healing and worth may be numbers in its hooks."""
         kind, is_player = self.kind(name), name == PLAYER
         if field == "count":
             return self.counts[name]
@@ -81,8 +99,8 @@ class Outline:
                 for blow, _ in numbers.blows(self.code, kind, is_player)
                 for own in numbers.literals(self.code, blow)[-1:]
             ]
-        elif field == "heals":
-            written = numbers.healing(self.code, kind)
+        elif field in numbers.GAINS:
+            written = numbers.gains(self.code, kind, field)
         values = [float(text(number)) for number in written]
         return next(filter(None, values), 0 if values else USUAL.get(field) if is_player else None)
 
@@ -90,7 +108,7 @@ class Outline:
         own = [
             field for node in code_of(self.code, self.kind(name))[:1] for table in walk(node) for field in fields(table)
         ]
-        own += ["hp", "speed", "damage", *([*USUAL, *self.counters] if name == PLAYER else ["heals", "count"])]
+        own += ["hp", "speed", "damage", *([*USUAL, *self.counters] if name == PLAYER else [*numbers.GAINS, "count"])]
         values = {field: self.value(name, field) for field in own if re.fullmatch(r"\w+", field, re.A)}
         return {field: value for field, value in values.items() if value is not None and field not in numbers.PLACING}
 

@@ -4,19 +4,22 @@ import re
 from collections.abc import Container, Iterator, Mapping
 
 from boxdream.agents.author.editing.form import Part
+from boxdream.agents.author.editing.outline import Outline
 from boxdream.agents.author.plan.cues import CUES, EDIT_CUES, Plan, says, words_of
 from boxdream.agents.author.plan.gaps import Gap, demanded_in
-from boxdream.agents.author.plan.names import singular
+from boxdream.agents.author.plan.names import PLAYER, singular
 from boxdream.agents.author.plan.phrases import Call, Rule, Statement, call, calls_in
 
 _PICKS_UP = "pick|collect|grab|eat|take|get|gather"
 
 
-def _put_right(said: Statement, part: str) -> Statement:
-    """Fewer is not none, and what happens when I pick one up happens for each."""
+def _put_right(said: Statement, part: str, player: str) -> Statement:
+    """What happens when I pick one up happens for each, my car is the player, and fewer is not none."""
     if isinstance(said, Rule):
         is_each = said.when.verb == "has" and len(said.when.slots) == 1 and says(_PICKS_UP, part)
         return said._replace(when=Call("touch", said.when.slots)) if is_each else said
+    if "holder" in said.slots and said.verb != "remove" and says(rf"my (own )?{re.escape(said.thing)}\b", part):
+        return Call(said.verb, said.slots | {"holder": PLAYER}) if said.thing == player else said
     if said.verb == "gives" and says(CUES["causes"]["dies"], part):
         return Call("drops", said.slots)
     if said.verb == "remove" and not said.number:
@@ -41,9 +44,11 @@ def _is_idle(said: Statement, part: str, kinds: Container[str]) -> bool:
     return is_more and not says(EDIT_CUES["more_of"], part)
 
 
-def with_details(plan: Plan, kinds: Container[str]) -> Plan:
+def with_details(plan: Plan, outline: Outline) -> Plan:
     return {
-        part: _swapped([_put_right(own, part) for own in said if not _is_idle(own, part, kinds)], part)
+        part: _swapped(
+            [_put_right(own, part, outline.player) for own in said if not _is_idle(own, part, outline.looks)], part
+        )
         for part, said in plan.items()
     }
 
@@ -104,6 +109,8 @@ def gaps_in(plan: Plan, parts: list[Part]) -> list[Gap]:
                 found.append(_gap(part, cue["verbs"], {"field": cue["field"]} if "field" in cue else {}))
         if part.forms and not says(EDIT_CUES["negated"], part.text):
             found += [_gap(part, list(gap.forms), {}) for gap in demanded_in(plan, i, True)]
-        found = [gap for gap in found if gap.pattern] or list(_unnumbered(part, said, beside) if part.forms else ())[:1]
+        found = [gap for gap in found if gap.pattern]
+        is_remark = part is not parts[-1] and all(own.verb == "none" for own in calls_in(said))
+        found = found or list(_unnumbered(part, said, beside) if part.forms and not is_remark else ())[:1]
         gaps += found if all(own.verb != "cannot" for own in calls_in(said)) else []
     return gaps

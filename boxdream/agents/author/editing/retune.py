@@ -26,7 +26,8 @@ def retune(source: Source, outline: Outline, name: str, field: str, amount: str)
     kind, is_player = outline.kind(name), name == PLAYER
     if field == "size":
         return _resize(source, kind, amount)
-    sites = numbers.healing(source, kind) if field == "heals" else numbers.given_to(source, kind, field, is_player)
+    sites = numbers.gains(source, kind, field) if field in numbers.GAINS else []
+    sites = sites or numbers.given_to(source, kind, field, is_player)
     moving = [site for site in sites if float(text(site))]
     old = float(text(moving[0])) if moving else outline.value(name, field) or (0 if sites else USUAL.get(field))
     if old is None and is_relative(amount):

@@ -8,10 +8,12 @@ from importlib.resources import files
 from itertools import takewhile
 
 from boxdream.agents.author.plan import phrases
+from boxdream.agents.author.plan.appearance import appearance
 from boxdream.agents.author.plan.names import PLAYER, singular
 from boxdream.agents.author.plan.phrases import NAMING, Call, Forms, Statement
 from boxdream.agents.author.plan.places import without_the_place
 from boxdream.agents.author.plan.request import numbers_in, quotations
+from boxdream.looks import BOX
 
 Plan = Mapping[str, list[Statement]]  # by the part of the request
 CUES, EDIT_CUES = (
@@ -80,11 +82,13 @@ def _spelt(text: str) -> list[str]:
 def name_slots(text: str, more: Iterable[str] = ()) -> dict[str, str]:
     """A model that can write only a request's own nouns cannot bring in a thing that nobody spoke of."""
     nouns = [word for word in _spelt(without_the_place(text)) if NO_THINGS.isdisjoint([word, singular(word)])]
+    nouns = [word for word in nouns if not re.search(CUES["no_thing_ends"], word) or appearance(word).look != BOX]
     nouns += [noun for noun, words in CUES["implied"].items() if says(words, text)]
     word = "|".join(dict.fromkeys([*nouns, *map(singular, nouns), *_spelt(" ".join(more))]))
     name = f"({word})( ({word})){{0,2}}" if word else ""
     mine = {f"{verb} thing": "|".join(filter(None, [name, PLAYER])) for verb in ("hp", "dies", "hurt", "shoots")}
-    return dict.fromkeys(NAMING, name) | mine
+    ridden = [word for word in dict.fromkeys(map(singular, nouns)) if appearance(word).look in CUES["vehicles"].split()]
+    return dict.fromkeys(NAMING, name) | mine | ({"drive thing": f"(({word}) )?({'|'.join(ridden)})"} if ridden else {})
 
 
 def _measures(first: str, second: str) -> set[str]:

@@ -67,6 +67,7 @@ CONDITIONS: Forms = {
 EFFECTS: Forms = {
     **dict.fromkeys(("win", "lose", "restore"), ""),
     "earn": "n counter",
+    **{verb: CHANGES[verb] for verb in ("set", "constant")},
     "say": "text",
     **dict.fromkeys(("open", "remove", "follow", "teleport"), "thing"),
     "hurt": "thing n",

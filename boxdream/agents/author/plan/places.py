@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Iterable
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -30,16 +31,19 @@ PLACES = {name: Place(**fields) for name, fields in _LISTED.items()}
 _WORDS = {name: "|".join([*[name] * (name != "house"), *place.words.split()]) for name, place in PLACES.items()}
 
 
-def places_named(request: str) -> list[str]:
-    """Those of the first sentence that names any, or else all. Snow covers any other."""
+def places_named(request: str, otherwise: Iterable[str] = PLACES) -> list[str]:
+    """Those of the first sentence that names any. Snow covers any other."""
     for sentence in re.split(r"[.;!?]", request):
         if named := [name for name in PLACES if re.search(rf"\b(?:{_WORDS[name]})\b", sentence, re.I)]:
             return ["snow"] if "snow" in named else named
-    return list(PLACES)
+    return list(otherwise)
 
 
 def without_the_place(text: str) -> str:
     """A game that is "in a cave" has no cave among its things."""
     return re.sub(
-        rf"\b(?:in|on|at|inside) (?:an?|the) (?:\w+ )?(?:{'|'.join(_WORDS.values())})\b", "", text, flags=re.I
+        rf"\b(?:(?:in|on|at|inside) (?:an?|the)|(?:setting|place|location):(?: an?| the)?) (?:\w+ )?(?:{'|'.join(_WORDS.values())})\b",
+        "",
+        text,
+        flags=re.I,
     )

@@ -34,6 +34,8 @@ class _Quest:
         for i, said in enumerate(calls):
             level += said.verb == "level" and any(step.level == level for step in self.steps)
             waits, first = waits or said.verb == "then", said.verb == "first" or (first and said.verb != "then")
+            if said.verb == "boss" and all(own.thing != said.thing for own in calls if own.verb in GOALS):
+                said = call("defeat", thing=said.thing)
             if said.verb in GOALS:
                 last = self.steps[-1] if self.steps else None
                 at = len(self.steps) - bool(first and last and last.verb == "reach" and last.level == level)
@@ -44,8 +46,13 @@ class _Quest:
 
     def _steps_of(self, said: Call, level: int) -> list[Step]:
         verb, thing, other, count = said.verb, said.thing, said.other, said.number
+        aboard = next((step.thing for step in self.steps if step.verb == "board" and step.level == level), "")
         if verb == "drive":
-            return [Step("board", thing, count=1, level=level), Step("reach", other, thing, count, level)]
+            is_had = any(step.verb == "collect" and step.thing == other for step in self.steps)
+            steps = [Step("board", thing, count=1, level=level), Step("reach", other, thing, count, level)]
+            return steps[aboard == thing : 2 - is_had] or steps[1:]
+        if verb == "reach" and aboard and any(own.verb == "stay_aboard" for own in self._calls):
+            return [Step(verb, thing, aboard, count, level)]
         if verb == "collect" and any(own.verb in ("sells", "buy") and own.thing == thing for own in self._calls):
             return [self._to_get(thing, count, level)]
         if verb == "reach" and (led := self._follower()):
@@ -102,19 +109,26 @@ class _Quest:
         step.waits, before.waits = before.waits, False
         return step
 
-    def _keys_for_doors(self, stated: list[Call]) -> list[Call]:
-        """A door that needs nothing else needs the key of its colour."""
-        keys = {look.color: name for name, look in self._looks.items() if look.look == "key" and self._about(name)}
-        doors = [
-            name for name, look in self._looks.items() if look.is_door and all(own.thing != name for own in stated)
-        ]
+    def _keys_for_locks(self, stated: list[Call]) -> list[Call]:
+        """A door that needs nothing else needs the key of its colour. With no door, a chest does."""
+        keys = {look.color: name for name, look in self._looks.items() if look.look == "key"}
+        locks = [name for name, look in self._looks.items() if look.is_door]
+        locks = locks or [name for name, look in self._looks.items() if look.look == "chest" and self._about(name)]
+        held = {(own.thing, own.other) for own in self._calls if own.verb in ("gives", "drops")}
+        spare = [key for key in keys.values() if all(own.other != key for own in stated)]
+        fits = {
+            name: keys.get(self._looks[name].color) or (spare[0] if len(spare) == len(locks) == 1 else "")
+            for name in locks
+        }
         return [
-            call("needs", thing=name, other=keys[color]) for name in doors if (color := self._looks[name].color) in keys
+            call("needs", thing=name, other=key)
+            for name, key in fits.items()
+            if key and (name, key) not in held and all(own.thing != name for own in stated)
         ]
 
     def meet_needs(self) -> None:
         stated = [said for said in self._calls if said.verb == "needs" and said.thing != said.other]
-        for said in [*stated, *self._keys_for_doors(stated)]:
+        for said in [*stated, *self._keys_for_locks(stated)]:
             if not self._about(said.thing):  # a door that is only spoken of stands before the last goal
                 given = self._about(said.other)
                 level = given[0].level if given else 0
@@ -163,6 +177,7 @@ class _Quest:
         for i, step in enumerate(self.steps):
             keyed = step.needs and self._looks[step.target].is_door and step is not self.steps[-1]
             loose = step.verb in ANY_TIME or keyed or (free and step.verb in ("use", "talk", "bring", "lead", "push"))
+            step.waits |= any(said.verb == "hidden" and said.thing == step.target for said in self._calls)
             barrier = i if step.waits or step.level != self.steps[max(i - 1, 0)].level else barrier
             wanted = [own for own in self.steps[:i] if not loose or own in step.needs or own in self.steps[:barrier]]
             step.after = [own for own in wanted if not any(own in other.earlier() for other in wanted)]

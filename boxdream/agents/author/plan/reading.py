@@ -1,11 +1,12 @@
 """What a request's own words make plain, and so is not left to the model: counts, colours, order and the setting."""
 
 import re
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from boxdream.agents.author.plan.appearance import appearance
 from boxdream.agents.author.plan.cues import CUES, NO_THINGS, Plan, commands_in, is_about, says, words_of
 from boxdream.agents.author.plan.gaps import Gap
+from boxdream.agents.author.plan.names import names_in
 from boxdream.agents.author.plan.phrases import COLORS, FACTS, GOALS, NAMING, Call, Statement, call, calls_in, read
 
 _LATER = r"^(?:and |but )?(?:only )?(?:then|after|afterwards|once|finally|next|lastly|when|with (?:it|that|the))\b"
@@ -119,6 +120,15 @@ def _with_its_goal(said: Statement, part: str, plan: Plan) -> list[Statement]:
     return [call(verbs[0], count=said.number, thing=said.other), said]
 
 
+def _hidden(part: str, plan: Plan) -> list[Statement]:
+    cue = CUES["hidden"]
+    if not (found := says(cue["words"], part)) or not says(cue["when"], part) or says(cue["unless"], part):
+        return []
+    names = names_in(own for said in plan.values() for own in said)
+    spoken = (name for word in reversed(words_of(part[: found.start()])) for name in names if word in words_of(name))
+    return [call("hidden", thing=name) for name in islice(spoken, 1)]
+
+
 def in_order(plan: Plan) -> list[Statement]:
     """All its statements, with marks for which goals wait."""
     request, found, after_first = " ".join(plan), list[Statement](), False
@@ -131,6 +141,7 @@ def in_order(plan: Plan) -> list[Statement]:
         in_turn = says(r"before|after|once|until|first\b|in (this |that |the )?order|so (that )?(i|you)", part)
         said = [own for statement in said for own in _with_its_goal(statement, part, plan)]
         goals = [own for own in said if isinstance(own, Call) and own.verb in GOALS]
+        found += _hidden(part, plan)
         for own in said:
             found += [call("then")] * bool(in_turn and own in goals[1:] and not verbs & {"time_limit", "attacks"}) + [
                 own
@@ -147,6 +158,8 @@ def in_order(plan: Plan) -> list[Statement]:
     )
     if says(r"(?<!can )(?<!may )(buy|purchas)", request) and "buy" not in verbs:
         found = [Call("buy", s.slots) if isinstance(s, Call) and s.verb == "sells" else s for s in found]
+    if not says("get out|got out|on foot(?! *[.,])|walk|park|leave the", request):
+        found += [call("stay_aboard")] * ("drive" in verbs)
     money = {own.thing: own.slots["money"] for own in calls_in(found) if "money" in own.slots}
     return [  # what is for sale does not lie about, so a count of it is of the money
         Call("there", own.slots | {"thing": money[own.thing]})

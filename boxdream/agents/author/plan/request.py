@@ -34,7 +34,9 @@ _IDLE = (
     r"|\b\d+(?= (?:\w+ )?(?:is|are) (?:\w+ )?too )"
 )
 _CLAUSE = r"(?:then|and|but|while|finally|[Ll]evel|[io]n (?:level|the second))\b"
-_BREAK = re.compile(rf"(?<=[.!?;]) |(?<=[.!?]”) |(?<=,) (?={_CLAUSE})|(?<!and)(?<!only) (?=(?:and )?(?:only )?then\b)")
+_BREAK = re.compile(
+    rf"(?<=[.!?;]) |(?<=[.!?]”) |(?<=,) (?={_CLAUSE})|(?<!and)(?<!only) (?=(?:and )?(?:only )?then,? \w)"
+)
 
 
 def plain(request: str) -> str:
@@ -44,7 +46,9 @@ def plain(request: str) -> str:
     ]
     ended = [f"{line}." if line[-1].isalnum() else line for line in lines[:-1] if line] + lines[-1:]
     text = re.sub(r"[\s\\\x00-\x1f\x7f]+", " ", " ".join(ended)).strip()
-    text = re.sub(r"(?<!\w)['\u2018](\w.{0,100}?)['\u2019](?!\w)", r"“\1”", text) if not re.search('["“]', text) else text
+    text = (
+        re.sub(r"(?<!\w)['\u2018](\w.{0,100}?)['\u2019](?!\w)", r"“\1”", text) if not re.search('["“]', text) else text
+    )
     return re.sub(r'["„«「“] ?([^"“”»」]*?) ?["“”»」]', r"“\1”", text).replace('"', "")
 
 

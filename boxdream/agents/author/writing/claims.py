@@ -102,6 +102,12 @@ def _of_a_kind(game: Game, kind: Kind) -> Iterator[Claim]:
     name, facts, it = kind.name, kind.facts, f"find {lua_string(kind.name)}"
     count = kind.counts.get(level := min(kind.counts, default=0), 0)
     before = _played(game, [step for step in game.steps if step.level < level])
+    if "hidden" in facts and (turn := next((step for step in game.steps_at(name) if step.after), None)):
+        before = [*_played(game, game.steps[: game.steps.index(turn)]), "away()"]
+        shown = f"expect(({it}).visible ~= false)"
+        yield from [
+            Claim(f"the {name} appears only in its turn", [f"expect(({it}).visible, false)", *before, shown])
+        ] * (not level and bool(count))
     guarded = any(step.after for step in game.steps_at(name) if step.level == level)
     if not count:
         return

@@ -13,6 +13,7 @@ from boxdream.agents.author.writing.steps import is_shared, opens_itself, wares
 from boxdream.worlds.starter import lua_string
 
 _OPENS = (*DOORS, "chest", "lever")  # the looks that have that pose
+_ABSENT = ", ".join(f"{name} = false" for name in ("visible", "solid", "bar", "label", "on_touch", "on_use", "on_hit"))
 
 
 class DeedWriter:
@@ -33,10 +34,25 @@ class DeedWriter:
             self._count_and_guard(step)
         self._write_visits()
         self._write_shop()
+        if "hidden" in kind.facts and (step := next(filter(self._may_wait, self._steps), None)):
+            self._hide(step)
         if "climb" in kind.facts and "ledge" not in pen.source.kinds():
             pen.source.declare('kind "ledge" { look = "wall", solid = true }')
         if "climb" in kind.facts:
             pen.add(name, "on_spawn", "raise({self})")
+
+    def _hide(self, step: Step) -> None:
+        """Until its step's turn."""
+        source, shows = self._pen.source, block([f"not must_wait {lua_string(step.deed)}"], ['self.state = "there"'])
+        source.use_helpers(shows)
+        hooks.set_field(source, self._name, "state", '"hidden"')
+        if not hooks.declared(source, self._name, "states"):
+            hooks.set_field(source, self._name, "states", "{ open = {} }" if self._kind.looks.look in _OPENS else "{}")
+        hidden = f"{{\n  {_ABSENT},\n  on_tick = function(self) {shows} end,\n}}"
+        for name, state in (("there", "{}"), ("hidden", hidden)):
+            states = hooks.declared(source, self._name, "states")
+            assert states
+            source.set_field(states, name, state)
 
     def _taking(self) -> str:
         """What its author has made to vanish at a touch is carried as a copy."""

@@ -41,6 +41,8 @@ EFFECTS = {
     "heal": ("heal player by {n}", "if player.hp then player.hp = player.hp + {n} end"),
     "restore": ("heal player fully", "if player.hp then player.hp = math.max(player.hp, {n}) end"),
     "earn": ("add {n} to {counter}", "{counter} = {counter} + {n}"),
+    "set": ("change {field} of {holder} {amount}", "{it}.{field} = {new}"),
+    "constant": ("change {constant} {amount}", "{constant} = {new}"),
     "speed": ("set player speed to {n}", "player.speed = {n}"),
     "teleport": (
         "teleport player to {thing}",

@@ -1,6 +1,7 @@
 """Writing a plan's rules. Each becomes one statement, under a comment that says it in words."""
 
 import re
+import re
 from itertools import count
 
 from boxdream.agents.author.plan.appearance import appearance
@@ -12,6 +13,7 @@ from boxdream.agents.author.writing.rule_forms import CONDITIONS, EFFECTS, EVENT
 from boxdream.agents.author.writing.source import fields, indent, text
 from boxdream.worlds.starter import lua_string
 
+_CODE = ("n", "counter", "field", "constant")  # the slots that hold no text, but a number or one of the world's names
 _BARRED = {"has": "You need the {}.", "dead": "Defeat the {} first.", "used": "Go to the {} first."}
 
 
@@ -106,7 +108,7 @@ class RuleWriter:
             hooks.show(self._source, f'{self._pen.quoted("Score")} .. " " .. (game.score or 0)')
 
     def _fill(self, lua: str, said: Call, /, **more: str) -> str:
-        slots = {slot: value if slot in ("n", "counter") else lua_string(value) for slot, value in said.slots.items()}
+        slots = {slot: value if slot in _CODE else lua_string(value) for slot, value in said.slots.items()}
         if message := said.slots.get("text") or ENDINGS.get(said.verb):
             slots["text"] = self._pen.quoted(message)
         return lua.format(**slots, **more)
@@ -114,7 +116,9 @@ class RuleWriter:
     def _effect(self, said: Call, subject: str | None, own: str) -> str:
         lua, times = EFFECTS[said.verb][1], said.slots["n"]
         it = "player" if said.thing == PLAYER else own if said.thing == subject else "each"
-        code = self._fill(lua, said, it=it, where=f"{own}, 1.5" if subject else "player, 9")
+        old = said.slots.get("constant") or f"({it}.{said.slots.get('field')} or 1)"
+        new = re.sub("^[x+-]", lambda sign: f"{old} {sign[0].replace('x', '*')} ", said.slots.get("amount", ""))
+        code = self._fill(lua, said, it=it, new=new, where=f"{own}, 1.5" if subject else "player, 9")
         code += self._pen.counted(f"collect {said.thing}") * (said.verb == "give")
         code += self._pen.counted("score", times) * (said.verb == "score")
         if "{it}" in lua and it == "each":
