@@ -1,31 +1,41 @@
 """A plan is made in English. The request is put into that, and the world's messages back into the user's language."""
 
 from collections.abc import Callable
+from functools import cache
 
 import regex
+from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
 from boxdream.agents.author.asking import LETTER, Conversation
 from boxdream.agents.author.models import Model
+from boxdream.agents.author.plan.cues import CUES, commands_in, says
 from boxdream.agents.author.plan.request import plain, quotations
 from boxdream.errors import UserError
 from boxdream.looks.words import look_words
 
 ENGLISH, NO_GAME = "English", "not a game"
-# A small model mistakes one language for another, so the writing narrows its choice.
-_SCRIPTS = {
-    "Hiragana": "Japanese",
-    "Katakana": "Japanese",
-    "Hangul": "Korean",
-    "Han": "Chinese",
-    "Cyrillic": "Russian Ukrainian Bulgarian Serbian",
-    "Arabic": "Arabic Persian Urdu",
-    "Devanagari": "Hindi",
-    **{name: name for name in ("Greek", "Hebrew", "Thai")},
-}
-_OTHERS = (
-    "Spanish French German Portuguese Italian Dutch Polish Swedish Danish Norwegian Finnish Czech Hungarian Romanian "
-    "Catalan Turkish Indonesian Vietnamese"
+_CODES = "en es fr de pt it nl pl sv da no fi cs hu ro ca tr id vi ja ko zh ru uk bg sr ar fa ur hi el he th"
+_LANGUAGES = (
+    "English Spanish French German Portuguese Italian Dutch Polish Swedish Danish Norwegian Finnish Czech Hungarian "
+    "Romanian Catalan Turkish Indonesian Vietnamese Japanese Korean Chinese Russian Ukrainian Bulgarian Serbian Arabic "
+    "Persian Urdu Hindi Greek Hebrew Thai"
 )
+_NAMES = dict(zip(_CODES.split(), _LANGUAGES.split(), strict=True))
+SURE = 0.9
+
+
+@cache
+def _identifier() -> LanguageIdentifier:
+    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    identifier.set_languages(list(_NAMES))
+    return identifier
+
+
+def _likely(words: str) -> list[str]:
+    """A small model mistakes one language for another, so it chooses among these. A few words may be English."""
+    (_, most), *_ = ranked = _identifier().rank(words)
+    likely = [_NAMES[code] for code, chance in ranked if chance >= most / 4]
+    return list(dict.fromkeys(likely + [ENGLISH] * (most < SURE)))
 
 
 def _glossary(request: str) -> str:
@@ -43,19 +53,22 @@ class Language:
     def english(self) -> str:
         if not self._english:
             own = regex.sub("“.*?”", "", self._request)
-            scripts = (names for script, names in _SCRIPTS.items() if regex.search(rf"\p{{{script}}}", own))
-            names = next(scripts, _OTHERS).replace(" ", "|")
-            pattern = "|".join(
-                [*[ENGLISH] * ("Spanish" in names), *[NO_GAME] * self._is_whole_game, f"({names}): {LETTER}+"]
-            )
-            answer = Conversation(self._model, "english").fill(self._request + _glossary(own), {"answer": pattern})[
-                "answer"
-            ]
-            if answer == NO_GAME or not any(map(str.isalnum, self._request)):
-                raise UserError("That is not a request for a game. Say what the player does, and what wins.")
+            ways = [name if name == ENGLISH else f"{name}: {LETTER}+" for name in _likely(own)]
+            answer = self._ask(self._request + _glossary(own), ways) if ways != [ENGLISH] else ENGLISH
             self._name, _, translation = answer.partition(": ")
-            self._english = plain(translation) if self._name != ENGLISH and translation.strip() else self._request
+            english = plain(translation) if translation.strip() else self._request
+            if not any(map(str.isalnum, self._request)) or (self._is_whole_game and not self._is_a_game(english)):
+                raise UserError("That is not a request for a game. Say what the player does, and what wins.")
+            self._english = english
         return self._english
+
+    def _ask(self, question: str, ways: list[str]) -> str:
+        return Conversation(self._model, "english").fill(question, {"answer": "|".join(ways)})["answer"]
+
+    def _is_a_game(self, english: str) -> bool:
+        """The model is asked only if the words leave a doubt, since it has refused real games."""
+        is_plain = says(CUES["playing"], english) or sum(len(words) for _, words, _ in commands_in(english)) > 1
+        return bool(is_plain) or self._ask(english, [ENGLISH, NO_GAME]) == ENGLISH
 
     def written(self, write: Callable[..., str]) -> str:
         """`write` takes a `message` function. It runs once to find the messages, and again to use them translated."""

@@ -106,7 +106,7 @@ class WorldPlanner(_Planner):
         forms = {verb: form for verb, form in forms.items() if not sighted or verb != "level"}
         effects: Forms = {verb: form for verb, form in phrases.EFFECTS.items() if verb != "win"}
         is_free, patterns = (
-            self._tries > 1 or len(request.split()) < FEW_WORDS and not any(commands_in(request)),
+            self._tries > 1 or (len(request.split()) < FEW_WORDS and not any(commands_in(request))),
             dict[str, str](),
         )
         for i, part in enumerate(parts):

@@ -17,8 +17,12 @@ _LISTED = tomllib.loads(files(__package__).joinpath("lookalikes.toml").read_text
 LOOKALIKES = {word: look for look, words in _LISTED.items() for word in words.split()}
 _PEOPLE = (
     *("person", "man", "woman", "soldier", "king", "monk", "witch", "rogue", "adventurer", "farmer", "worker"),
-    *("policeman", "businessman", "pirate", "monster", "shaman"),
+    *("policeman", "businessman", "monster", "shaman"),
 )
+_VEHICLES = """
+ambulance boat bulldozer canoe car cart donkey fire-engine garbage-truck horse longship mech pickup-truck pirate-ship
+police-car race-car raft rover sailboat ship sled spaceship speedboat tank taxi tractor train truck tugboat ufo van
+"""
 _STILL_CREATURES = ("pirate", "vampire")  # their looks have no walk
 
 
@@ -39,6 +43,10 @@ class Appearance(NamedTuple):
     @property
     def is_door(self) -> bool:
         return self.look in DOORS
+
+    @property
+    def is_vehicle(self) -> bool:
+        return self.look in _VEHICLES.split()
 
     @property
     def is_small(self) -> bool:
@@ -64,7 +72,7 @@ def appearance(name: str) -> Appearance:
     color = next((word.replace("golden", "gold") for word in words[:-1] if word in COLORS), None)
     others = [look for word in words[:-1] if word not in COLORS and (look := _look(word))]
     look = _look(" ".join(words))
-    if look in _PEOPLE or (words and words[-1] == "boss"):
+    if look in (*_PEOPLE, "pirate") or (words and words[-1] == "boss"):
         look = next((own for own in others if own not in _PEOPLE and Appearance(own).is_creature), look)
     if look in MATERIALS:
         look = next(iter(others), look) if words[-1] in LOOKALIKES else look

@@ -22,7 +22,9 @@ CUES, EDIT_CUES = (
 )
 NO_THINGS = {own for word in (*CUES["no_things"].split(), PLAYER) for own in (word, singular(word))}
 _NOT_A_COMMAND = r"(?:if|when|once|not|n.t|never|without|they|it|he|she|that|which|can|will|may|could) (?:you |i )?$"
-OBJECT = r"(?:the|an?|all|every|both|your|my|his|her|\d+) (?:the |\d+ )*((?:[\w-]+ ?){1,4})"
+OBJECT = (
+    r"(?:the|an?|all|every|each|some|another|both|your|my|his|her|their|its|\d+) (?:the |\d+ )*((?:[\w-]+ ?){1,4})"
+)
 FREE_KEYS = "bcghijklmnopqtuxyz123456789"
 _FILLERS = {"when", PLAYER, "the", "a", "is", "to", "of", "in", "it", "you", "and", "have", "say", "for", "with"}
 _TIMED = ("time_limit", "survive", "appears", "every", "seconds")
@@ -79,15 +81,31 @@ def _spelt(text: str) -> list[str]:
     return re.findall(r"[a-z]{2,20}", unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower())
 
 
+def _nouns(text: str) -> list[str]:
+    """Words that have a look, plurals, and those that follow an article or a number. In a few words, any may be one."""
+    words = [word for word in _spelt(text) if NO_THINGS.isdisjoint([word, singular(word)])]
+    phrased = {
+        word for phrase in re.findall(rf"\b(?={OBJECT})", text, re.I) for word in nouns_at(" ".join(_spelt(phrase)))
+    }
+    phrased |= {singular(word) for word in re.findall(CUES["before_a_noun"], text.lower())}
+    return [
+        word
+        for word in words
+        if appearance(word).look != BOX
+        or (
+            not re.search(CUES["no_thing_ends"], word)
+            and (singular(word) in phrased or word[-1] == "s" or len(_spelt(text)) < 4)
+        )
+    ]
+
+
 def name_slots(text: str, more: Iterable[str] = ()) -> dict[str, str]:
     """A model that can write only a request's own nouns cannot bring in a thing that nobody spoke of."""
-    nouns = [word for word in _spelt(without_the_place(text)) if NO_THINGS.isdisjoint([word, singular(word)])]
-    nouns = [word for word in nouns if not re.search(CUES["no_thing_ends"], word) or appearance(word).look != BOX]
-    nouns += [noun for noun, words in CUES["implied"].items() if says(words, text)]
+    nouns = _nouns(without_the_place(text)) + [noun for noun, words in CUES["implied"].items() if says(words, text)]
     word = "|".join(dict.fromkeys([*nouns, *map(singular, nouns), *_spelt(" ".join(more))]))
     name = f"({word})( ({word})){{0,2}}" if word else ""
     mine = {f"{verb} thing": "|".join(filter(None, [name, PLAYER])) for verb in ("hp", "dies", "hurt", "shoots")}
-    ridden = [word for word in dict.fromkeys(map(singular, nouns)) if appearance(word).look in CUES["vehicles"].split()]
+    ridden = [word for word in dict.fromkeys(map(singular, nouns)) if appearance(word).is_vehicle]
     return dict.fromkeys(NAMING, name) | mine | ({"drive thing": f"(({word}) )?({'|'.join(ridden)})"} if ridden else {})
 
 
@@ -96,7 +114,13 @@ def _measures(first: str, second: str) -> set[str]:
     if first.startswith("second"):
         return {"seconds"}
     if not _UNITS.match(first):
-        return {"count"} if first else {"bare"}
+        return (
+            {"count"}
+            if first and (first == "of" or first not in NO_THINGS)
+            else {"bare", "count"}
+            if first
+            else {"bare"}
+        )
     is_thing = first.startswith("heart") or (second and singular(second) not in NO_THINGS and not _UNITS.match(second))
     return {"amount", "count"} if is_thing else {"amount"}
 
@@ -119,7 +143,8 @@ def number_slots(part: str, request: str) -> dict[str, str]:
         slots["count"] if says("there", part) else "|".join([*(n for n in things if "count" in uses[n]), "all"])
     )
     slots |= dict.fromkeys(("buy n", "sells n"), slots["n"] or "|".join(map(str, numbers_in(request))))
-    slots |= {f"{verb} n": those("amount", "bare") if those("amount") else slots["n"] for verb in _MEASURED}
+    slots |= {f"{verb} n": those("amount", "bare") for verb in _MEASURED}
+    slots |= {f"{verb} n": slots[f"{verb} n"] or slots["n"] for verb in ("worth", "score")}
     owned = re.findall(r"\b(?:has|have|got|with) (?:only |just )?(\d+)", part, re.I)  # so it is no damage
     slots["hurts n"] = "|".join(n for n in slots["hurts n"].split("|") if n not in owned)
     return slots | {f"{verb} n": those("seconds") for verb in _TIMED}

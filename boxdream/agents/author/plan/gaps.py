@@ -49,6 +49,7 @@ class _Part:
     def __init__(self, plan: Plan, index: int) -> None:
         parts, calls = list(plan), [calls_in(said) for said in plan.values()]
         self._text, self.here, self._all = parts[index], calls[index], list(chain(*calls))
+        self._clause = " ".join(parts[max(index - (len(self._text.split()) < 5), 0) : index + 1])  # "then I lose"
         self._beside = list(chain(*calls[max(index - 1, 0) : index + 2]))
         self._slots = number_slots(self._text, " ".join(parts)) | name_slots(" ".join(parts[: index + 1]))
 
@@ -64,7 +65,9 @@ class _Part:
             enough = {*cue["verbs"], *cue.get("or", ()), *(cue.get("or_in_an_edit", ()) if is_edit else ())}
             if any(said.verb in enough for said in calls) or (is_edit and cue.get("anywhere")):
                 continue
-            if (found := says(cue["words"], self._text)) and not ("unless" in cue and says(cue["unless"], self._text)):
+            if (found := says(cue["words"], self._text)) and not (
+                "unless" in cue and says(cue["unless"], self._clause)
+            ):
                 held = [said.thing for said in self._all if said.verb in ("collect", "buy")]
                 slots = {"bring thing": "|".join(held)} if held and says(r"(them|it)\b", found[0]) else {}
                 yield self._gap(found.start(), {verb: _FORMS[verb] for verb in cue["verbs"]}, slots)

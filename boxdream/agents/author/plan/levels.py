@@ -10,7 +10,8 @@ from boxdream.agents.author.plan.places import places_named
 _NUMBERS = {"first": 0, "1st": 0, "1": 0, "one": 0, "second": 1, "2nd": 1, "2": 1, "third": 2, "3rd": 2, "3": 2}
 _LEVEL = re.compile(
     r"\b(?P<onward>(?:to|into|reach|enter|unlocks?|begins?|starts?) (?:the |an? )?)?"
-    r"(?:(?P<before>first|1st|second|2nd|third|3rd|next) (?:level|stage|floor)|(?:level|stage|floor) (?P<after>[123]|one)\b"
+    r"(?:(?P<before>first|1st|second|2nd|third|3rd|next) (?:level|stage|floor)"
+    r"|(?:level|stage|floor) (?P<after>[123]|one)\b"
     r"|(?:(?<=in the )|(?<=^the )|(?<=, the ))(?P<bare>first|second|third)(?= one\b|,| (?:is|has|you|i)\b))",
     re.I,
 )

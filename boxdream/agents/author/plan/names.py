@@ -11,6 +11,7 @@ from boxdream.looks import BOX
 
 PLAYER = "player"
 _ME = ("player", "hero", "me", "you", "self", "myself", "yourself")
+_ANY_FOE = ("boss", "enemy", "foe")
 _OURS = ("wall", "scenery", "ledge", "shot", "floor", "terrain")  # the kinds that a new world declares for itself
 _NO_THINGS = ("time", "timer", "clock", "score", "point", "level", "maze", "labyrinth", "game", "all", "none", "it")
 _OF_THE_PLAYER = ("hp", "shoots", "dies", "hurt", "set", "color", "look", "label")
@@ -66,12 +67,26 @@ class Names:
             alike = alike or [kind for kind, own in self._known.items() if f" {name} " in f" {own} "]
             if len(alike) == 1:
                 return alike[0]
+        fought = [
+            own
+            for own, verbs in self._verbs.items()
+            if own not in (*_ANY_FOE, *self._me) and verbs & {"hp", "boss", "defeat"}
+        ]
+        if name in _ANY_FOE and fought and self._is_the_same_foe(name, fought[-1]):
+            return self._settle(fought[-1])
         longer = [other for other in self._verbs if _is_short_for(name, other)]
         if len(longer) > 1 and self._verbs[name] and self._verbs[name] <= {"there", "use", "collect", "reach"}:
             return None
         if len(longer) == 1 and not self._differ(name, longer[0]):
             return self._settle(longer[0])
         return f"great {name}" if name in _OURS else name
+
+    def _is_the_same_foe(self, word: str, foe: str) -> bool:
+        """The boss is the demon, unless each has its own fight."""
+        shared = self._verbs[word] & self._verbs[foe] & {"defeat", "hp"}
+        return "boss" in self._verbs[foe] or not (
+            shared or ("hp" in self._verbs[word] and "defeat" in self._verbs[foe])
+        )
 
     def _differ(self, *pair: str) -> bool:
         first, second = (self._verbs[name] for name in pair)
@@ -86,6 +101,12 @@ class Names:
         whole = {slot: name for slot, name in slots.items() if name}
         if whole.get("other") == PLAYER != whole.get("thing", PLAYER) and said.verb in _AT_THE_PLAYER:
             return Call(_AT_THE_PLAYER[said.verb], {"thing": whole["thing"]})
+        if (
+            "other" in whole
+            and whole["other"] == whole.get("thing")
+            and said.verb in ("needs", "lead", "bring", "push")
+        ):
+            return Call("follows", {"thing": whole["thing"]}) if said.verb == "lead" else None
         senseless = any(whole.get(slot) == PLAYER for slot in NAMING) and said.verb not in _OF_THE_PLAYER
         return None if senseless or len(whole) < len(slots) else Call(said.verb, whole)
 

@@ -15,6 +15,7 @@ GOALS: Forms = {
     **dict.fromkeys(("collect", "defeat", "use", "talk", "reach", "climb"), "count? thing"),
     **dict.fromkeys(("bring", "lead", "push"), "count? thing other"),
     "drive": "thing count? other",
+    "board": "thing",
     "buy": "thing n? money other",
     "survive": "n",
     "score": "n",

@@ -41,8 +41,9 @@ def places_named(request: str, otherwise: Iterable[str] = PLACES) -> list[str]:
 
 def without_the_place(text: str) -> str:
     """A game that is "in a cave" has no cave among its things."""
+    where = "(?:in|on|at|inside) (?:an?|the)|(?:setting|place|location):(?: an?| the)?"
     return re.sub(
-        rf"\b(?:(?:in|on|at|inside) (?:an?|the)|(?:setting|place|location):(?: an?| the)?) (?:\w+ )?(?:{'|'.join(_WORDS.values())})\b",
+        rf"\b(?:{where}) (?:\w+ )?(?:{'|'.join(_WORDS.values())})\b",
         "",
         text,
         flags=re.I,

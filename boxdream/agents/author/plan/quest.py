@@ -47,15 +47,18 @@ class _Quest:
     def _steps_of(self, said: Call, level: int) -> list[Step]:
         verb, thing, other, count = said.verb, said.thing, said.other, said.number
         aboard = next((step.thing for step in self.steps if step.verb == "board" and step.level == level), "")
-        if verb == "drive":
-            is_had = any(step.verb == "collect" and step.thing == other for step in self.steps)
+        if verb in ("drive", "board") and (verb == "drive" or self._looks[thing].is_vehicle):
+            is_had = not other or any(step.verb == "collect" and step.thing == other for step in self.steps)
             steps = [Step("board", thing, count=1, level=level), Step("reach", other, thing, count, level)]
-            return steps[aboard == thing : 2 - is_had] or steps[1:]
+            return steps[aboard == thing : 2 - is_had] or steps[:1]
+        if verb == "use" and self._looks[thing].look in ("key", "keycard"):
+            verb = "collect"
+        verb = verb.replace("board", "reach")
         if verb == "reach" and aboard and any(own.verb == "stay_aboard" for own in self._calls):
             return [Step(verb, thing, aboard, count, level)]
         if verb == "collect" and any(own.verb in ("sells", "buy") and own.thing == thing for own in self._calls):
             return [self._to_get(thing, count, level)]
-        if verb == "reach" and (led := self._follower()):
+        if verb == "reach" and (led := self._follower()) and led != thing:
             return [Step("lead", led, thing, None, level)]
         if verb == "collect" and self._looks[thing].is_large:
             verb = "reach"
@@ -63,8 +66,8 @@ class _Quest:
             verb = "collect"
         elif verb == "talk" and not self._looks[thing].is_creature:
             verb = "use"
-        elif verb == "use" and self._looks[thing].look in ("key", "keycard"):
-            verb = "collect"
+        elif verb == "bring" and any(step.verb == "defeat" and step.thing == thing for step in self.steps):
+            return [Step("talk" if self._looks[other].is_creature else "reach", other, level=level)]
         elif verb == "bring" and self._looks[thing].is_creature and not self._looks[other].is_creature:
             verb = "lead"
         return [Step(verb, thing, other, 1 if verb == "buy" else count, level)]
@@ -81,7 +84,8 @@ class _Quest:
     def _drop_if_repeated(self, step: Step) -> None:
         at = self.steps.index(step)
         for i in (i for i in (at - 1, at + 1) if 0 <= i < len(self.steps)):
-            if _repeats(step, beside := self.steps[i], i < at) and not (step.verb == "reach" and step.other):
+            is_driven = step.verb == "reach" and step.other and self.steps[i].verb not in ("bring", "reach")
+            if _repeats(step, beside := self.steps[i], i < at) and not is_driven:
                 beside.waits |= step.waits and i > at
                 beside.count = beside.count or (step.count if step.thing == beside.thing else None)
                 self.steps.remove(step)
@@ -109,26 +113,26 @@ class _Quest:
         step.waits, before.waits = before.waits, False
         return step
 
-    def _keys_for_locks(self, stated: list[Call]) -> list[Call]:
-        """A door that needs nothing else needs the key of its colour. With no door, a chest does."""
-        keys = {look.color: name for name, look in self._looks.items() if look.look == "key"}
-        locks = [name for name, look in self._looks.items() if look.is_door]
-        locks = locks or [name for name, look in self._looks.items() if look.look == "chest" and self._about(name)]
-        held = {(own.thing, own.other) for own in self._calls if own.verb in ("gives", "drops")}
-        spare = [key for key in keys.values() if all(own.other != key for own in stated)]
-        fits = {
-            name: keys.get(self._looks[name].color) or (spare[0] if len(spare) == len(locks) == 1 else "")
-            for name in locks
-        }
-        return [
-            call("needs", thing=name, other=key)
-            for name, key in fits.items()
-            if key and (name, key) not in held and all(own.thing != name for own in stated)
+    def _openers(self, stated: list[Call]) -> list[Call]:
+        """A door that needs nothing else needs the key or the lever that fits it. With no door, a chest does."""
+        looks, spoken = self._looks, {own.other for own in stated}
+        spare = [
+            name for name in looks if looks[name].look in ("key", "keycard", "lever", "button") and name not in spoken
         ]
+        locks = [name for name in looks if looks[name].is_door]
+        locks = locks or [name for name in looks if looks[name].look == "chest" and self._about(name)]
+        held = {(own.thing, own.other) for own in self._calls if own.verb in ("gives", "drops")}
+        found = []
+        for lock in (lock for lock in locks if all(own.thing != lock for own in stated)):
+            keys = [name for name in spare if looks[name].color == looks[lock].color or len(locks) == 1]
+            found += [call("needs", thing=lock, other=key) for key in keys if (lock, key) not in held]
+            if not (keys or self._about(lock)) and len(self.steps) > 1 and self.steps[-2].thing:
+                found.append(call("needs", thing=lock, other=self.steps[-2].thing))  # it opens by that step
+        return found
 
     def meet_needs(self) -> None:
         stated = [said for said in self._calls if said.verb == "needs" and said.thing != said.other]
-        for said in [*stated, *self._keys_for_locks(stated)]:
+        for said in [*stated, *self._openers(stated)]:
             if not self._about(said.thing):  # a door that is only spoken of stands before the last goal
                 given = self._about(said.other)
                 level = given[0].level if given else 0
@@ -178,6 +182,7 @@ class _Quest:
             keyed = step.needs and self._looks[step.target].is_door and step is not self.steps[-1]
             loose = step.verb in ANY_TIME or keyed or (free and step.verb in ("use", "talk", "bring", "lead", "push"))
             step.waits |= any(said.verb == "hidden" and said.thing == step.target for said in self._calls)
+            step.waits |= bool(i) and self.steps[i - 1].verb == "board"
             barrier = i if step.waits or step.level != self.steps[max(i - 1, 0)].level else barrier
             wanted = [own for own in self.steps[:i] if not loose or own in step.needs or own in self.steps[:barrier]]
             step.after = [own for own in wanted if not any(own in other.earlier() for other in wanted)]

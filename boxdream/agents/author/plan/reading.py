@@ -6,8 +6,10 @@ from itertools import islice, pairwise
 from boxdream.agents.author.plan.appearance import appearance
 from boxdream.agents.author.plan.cues import CUES, NO_THINGS, Plan, commands_in, is_about, says, words_of
 from boxdream.agents.author.plan.gaps import Gap
-from boxdream.agents.author.plan.names import names_in
+from boxdream.agents.author.plan.names import PLAYER, names_in
 from boxdream.agents.author.plan.phrases import COLORS, FACTS, GOALS, NAMING, Call, Statement, call, calls_in, read
+from boxdream.agents.author.plan.places import without_the_place
+from boxdream.agents.author.plan.request import HEALTH, numbers_in
 
 _LATER = r"^(?:and |but )?(?:only )?(?:then|after|afterwards|once|finally|next|lastly|when|with (?:it|that|the))\b"
 _SOONER = "first|beforehand|(?:on|along) the way|only (?:after|once|when|if)|until|unless|need|must"
@@ -65,6 +67,8 @@ def _put_right(said: Call, part: str) -> Call:
         return Call("drops", said.slots)
     if said.slots.get("money") in (thing, other):
         return Call(said.verb, said.slots | {"money": "coin"})
+    if said.verb == "needs" and appearance(thing).is_small and says(rf"(lost|wants|needs) (\w+ ){{1,2}}{thing}", part):
+        return call("bring", count=said.number, thing=thing, other=other) if appearance(other).is_creature else said
     if said.verb == "drive" and {*words_of(thing)} <= {*words_of(other)}:
         return Call("drive", said.slots | {"thing": "car"})
     obeying = [verb for _, words, verbs in commands_in(part) if words_of(thing)[-1:] == words[-1:] for verb in verbs]
@@ -89,16 +93,31 @@ def _read_again(said: list[Statement], part: str) -> list[Statement]:
 
 
 def _is_idle(said: Statement, part: str, everything: list[Call]) -> bool:
-    """Of a part that only says "it", a model makes a second goal for a thing that has one."""
-    if not isinstance(said, Call) or said.verb not in ("reach", "use") or is_about(said, words_of(part)):
+    """Of a part that only says "it", a model makes a second goal for a thing that has one, or one for a hazard."""
+    if isinstance(said, Call) and said.verb == "cannot":
+        return bool(re.match(CUES["greeting"]["words"], part, re.I)) or without_the_place(part) != part
+    if not isinstance(said, Call) or said.verb not in ("reach", "use", "collect") or is_about(said, words_of(part)):
         return False
     earlier = everything[: next(i for i, own in enumerate(everything) if own is said)]
-    has_one = any(own.verb in ("use", "collect", "defeat") and own.thing == said.thing for own in earlier)
-    return has_one and not appearance(said.thing).is_creature
+    verbs = {own.verb for own in earlier if own.thing == said.thing}
+    if appearance(said.thing).is_creature:
+        return said.verb != "reach" and bool(verbs & {"defeat", "talk", "hp", "hurts", "deadly", "chases"})
+    return said.verb != "collect" and bool(verbs & {"use", "collect", "defeat"})
+
+
+def _with_my_health(said: list[Statement], part: str, request: str) -> list[Statement]:
+    """The 4 of "I've got 4" is health, if health has been spoken of."""
+    mine = CUES["i_have"]
+    found = says(rf"{mine} (\d+)(?: (?:{HEALTH})\b(?! (?:potion|pack|kit))|\W*$)", part)
+    if not (found and says(HEALTH, request)) or says(f"(when|once|if|until|after) {mine}", part):
+        return said
+    others = (own for own in said if not isinstance(own, Call) or (own.verb, own.thing) != ("hp", PLAYER))
+    is_alone = len(numbers_in(part)) == 1 and not says(r"\w", part[found.end() :]) and found.start() < len("and but ")
+    return [*([] if is_alone else others), call("hp", thing=PLAYER, n=found[1])]
 
 
 def with_details(plan: Plan) -> Plan:
-    plan = {part: _read_again(said, part) for part, said in plan.items()}
+    plan = {part: _with_my_health(_read_again(said, part), part, " ".join(plan)) for part, said in plan.items()}
     everything = [own for said in plan.values() for own in calls_in(said)]
     plan = {part: [own for own in said if not _is_idle(own, part, everything)] for part, said in plan.items()}
     return {part: _counted(said, part, everything) for part, said in plan.items()}
@@ -159,7 +178,7 @@ def in_order(plan: Plan) -> list[Statement]:
     if says(r"(?<!can )(?<!may )(buy|purchas)", request) and "buy" not in verbs:
         found = [Call("buy", s.slots) if isinstance(s, Call) and s.verb == "sells" else s for s in found]
     if not says("get out|got out|on foot(?! *[.,])|walk|park|leave the", request):
-        found += [call("stay_aboard")] * ("drive" in verbs)
+        found += [call("stay_aboard")] * bool(verbs & {"drive", "board"})
     money = {own.thing: own.slots["money"] for own in calls_in(found) if "money" in own.slots}
     return [  # what is for sale does not lie about, so a count of it is of the money
         Call("there", own.slots | {"thing": money[own.thing]})

@@ -7,6 +7,7 @@ MOST_PARTS = 16
 _SMALL = "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen"
 _UNITS = {word: value for value, word in enumerate(f"one {_SMALL} eighteen nineteen".split(), 1)}
 _TENS = {word: 10 * i for i, word in enumerate("twenty thirty forty fifty sixty seventy eighty ninety".split(), 2)}  # noqa: SIM905
+HEALTH = "hp|health points?|health|hit points?|life points?|points? of (?:life|health)|lives|life|hearts?"
 _QUOTED = r"“[^”]*”"
 _REWRITES = (  # in this order
     (r"(\w+)\u2019(t|s|m|re|ll|ve|d)", lambda word, ending: f"{word}'{ending}"),
@@ -27,6 +28,11 @@ _REWRITES = (  # in this order
         lambda n: f"{round(float(n or 1) * 60)} seconds",
     ),
     (r"(\d+) ?(?:s|secs?)", lambda n: f"{n} seconds"),
+    (r"(?:one|a single) (hit|blow|strike|shot)(?! point)", lambda unit: f"1 {unit}"),
+    (
+        rf"(\d+|one) (?:out )?of (?:my |your |the )?(\d+) ({HEALTH})",
+        lambda some, whole, unit: f"{some.replace('one', '1')} {unit}, and I have {whole} {unit}",
+    ),
 )
 _IDLE = (
     rf"{_QUOTED}|\b(?:level|stage|floor|room|phase|step) \d\b|(?<![\w(])\d\)|\b\d (?:things|changes)\b"

@@ -56,9 +56,9 @@ def _play(game: Game, step: Step, short: int = 0) -> list[str]:
         act = f"taken_to {lua_string(step.other)}"
     elif step.verb == "buy":
         act = f'choosing "{wares(game, step.other).index(step.thing) + 1}"'
-    gets_out = step.verb == "reach" and step.other and step is not game.steps[-1]
-    lines = [*_until_there_are(game.kinds[step.target], count), _each(step.target, count, act)]
-    return lines + ['press "e"'] * bool(gets_out and game.steps[game.steps.index(step) + 1].other != step.other)
+    elif step.verb == "bring" and not game.kinds[step.other].looks.is_creature:
+        act = "touch"
+    return [*_until_there_are(game.kinds[step.target], count), _each(step.target, count, act)]
 
 
 def _played(game: Game, steps: list[Step]) -> list[str]:

@@ -19,6 +19,7 @@ end
 
 --- Stands beside it, on a side that is free, and presses a key.
 local function work(thing, key)
+  if player.drivable then press "e" end
   local gap = math.min(thing.size[1], thing.size[2]) / 2 + 0.9
   for _, side in ipairs { { 0, -1 }, { 1, 0 }, { -1, 0 }, { 0, 1 } } do
     player.x, player.y, player.z = thing.x + side[1] * gap, thing.y + side[2] * gap, thing.z

@@ -1,7 +1,6 @@
 """Writing a plan's rules. Each becomes one statement, under a comment that says it in words."""
 
 import re
-import re
 from itertools import count
 
 from boxdream.agents.author.plan.appearance import appearance
