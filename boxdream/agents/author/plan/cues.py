@@ -22,9 +22,7 @@ CUES, EDIT_CUES = (
 )
 NO_THINGS = {own for word in (*CUES["no_things"].split(), PLAYER) for own in (word, singular(word))}
 _NOT_A_COMMAND = r"(?:if|when|once|not|n.t|never|without|they|it|he|she|that|which|can|will|may|could) (?:you |i )?$"
-OBJECT = (
-    r"(?:the|an?|all|every|each|some|another|both|your|my|his|her|their|its|\d+) (?:the |\d+ )*((?:[\w-]+ ?){1,4})"
-)
+OBJECT = r"(?:the|an?|all|every|each|some|another|both|your|my|his|her|their|its|\d+) (?:the |\d+ )*((?:[\w-]+ ?){1,4})"
 FREE_KEYS = "bcghijklmnopqtuxyz123456789"
 _FILLERS = {"when", PLAYER, "the", "a", "is", "to", "of", "in", "it", "you", "and", "have", "say", "for", "with"}
 _TIMED = ("time_limit", "survive", "appears", "every", "seconds")

@@ -102,7 +102,7 @@ def _is_idle(said: Statement, part: str, everything: list[Call]) -> bool:
     verbs = {own.verb for own in earlier if own.thing == said.thing}
     if appearance(said.thing).is_creature:
         return said.verb != "reach" and bool(verbs & {"defeat", "talk", "hp", "hurts", "deadly", "chases"})
-    return said.verb != "collect" and bool(verbs & {"use", "collect", "defeat"})
+    return not said.number and bool(verbs & ({"collect"} if said.verb == "collect" else {"use", "collect", "defeat"}))
 
 
 def _with_my_health(said: list[Statement], part: str, request: str) -> list[Statement]:
@@ -179,6 +179,10 @@ def in_order(plan: Plan) -> list[Statement]:
         found = [Call("buy", s.slots) if isinstance(s, Call) and s.verb == "sells" else s for s in found]
     if not says("get out|got out|on foot(?! *[.,])|walk|park|leave the", request):
         found += [call("stay_aboard")] * bool(verbs & {"drive", "board"})
+    harmful = {own.thing for own in calls_in(found) if own.verb in ("deadly", "hurts")}
+    found += [
+        call("chases", thing=own.thing) for own in calls_in(found) if own.verb == "follows" and own.thing in harmful
+    ]
     money = {own.thing: own.slots["money"] for own in calls_in(found) if "money" in own.slots}
     return [  # what is for sale does not lie about, so a count of it is of the money
         Call("there", own.slots | {"thing": money[own.thing]})

@@ -41,6 +41,7 @@ _IDLE = (
 )
 _CLAUSE = r"(?:then|and|but|while|finally|[Ll]evel|[io]n (?:level|the second))\b"
 _BREAK = re.compile(
+    r"(?:(?<=to level \d,)|(?<=to level \d:)|(?<=to the second level,)|(?<=to the second,)) |"
     rf"(?<=[.!?;]) |(?<=[.!?]”) |(?<=,) (?={_CLAUSE})|(?<!and)(?<!only) (?=(?:and )?(?:only )?then,? \w)"
 )
 

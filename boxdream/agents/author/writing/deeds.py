@@ -134,10 +134,9 @@ class DeedWriter:
 
     def _write_visits(self) -> None:
         visits = [step for step in self._steps if step.verb in ("use", "talk", "reach", "climb", "bring")]
-        for step in [step for step in visits if opens_itself(self._game, step)]:
-            test, body = self._branch(step)
-            self._pen.add(self._name, "on_tick", block([test], body))
         branches, gifts = {step: self._branch(step) for step in visits}, self._game.gifts(self._kind)
+        for test, body in (branch for step, branch in branches.items() if opens_itself(self._game, step)):
+            self._pen.add(self._name, "on_tick", block([test], body))
         if not visits:
             once = block(["not {self}.gave"], ["{self}.gave = true", *map(self._gift, gifts)])
             return self._pen.add(self._name, "on_use", once) if gifts else None
