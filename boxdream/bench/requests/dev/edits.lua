@@ -455,3 +455,186 @@ request("[starter] Chaque pièce ramassée doit rendre le monstre plus rapide.",
   end
   wins(get "coin")()
 end)
+
+request(
+  "[starter] put 3 more coins in, and I need all six to win",
+  wins(numbers("coin", 6), get("coin", 6)), kills "monster"
+)
+
+request(
+  "[keep] Add a potion that gives back 3 HP when I pick it up.",
+  { things = "potion" },
+  function()
+    health(10)()
+    player.hp = 4
+    expect(hp_change(meet, one "potion"), 3)
+  end
+)
+
+request(
+  '[orchard] Pon un granjero que diga "Cuidado con el ganso" cuando le hablo.',
+  { language = "es", things = "farmer" },
+  wins(visit "farmer", says "Cuidado con el ganso", get("plum", 4))
+)
+
+request(
+  "[village] The troll's club should do 3 damage, and I want 9 health.",
+  all_of(health(9), harms("troll", 3), has("troll", "hp", 6))
+)
+
+request(
+  "[starter] I'd like to walk at speed 7. Also the trees should be palms.",
+  all_of(has("hero", "speed", 7), appears("tree", "palm"), has("monster", "speed", 1))
+)
+
+request(
+  "[keep] 加一个两分钟的时间限制，超时就输。",
+  { language = "zh" },
+  all_of(health(10), lasts(120, "lose"))
+)
+
+request(
+  "[orchard] scatter 3 spike traps around, each costs 1 hp if you step on it",
+  { things = "spikes" },
+  all_of(count("spikes", 3), numbers("plum", 6), harms("spikes", 1))
+)
+
+request(
+  "[village] Can we have a wolf that hunts me and bites for 1?",
+  { things = "wolf" },
+  all_of(chases "wolf", numbers("troll", 1)), harms("wolf", 1)
+)
+
+request(
+  "[starter] Das Monster soll vor mir weglaufen, statt mich zu jagen.",
+  { language = "de" },
+  all_of(flees "monster", numbers("coin", 3))
+)
+
+request(
+  "[keep] Killing the ogre should win the game too.",
+  wins(slay "guard", slay "ogre")
+)
+
+request(
+  "[orchard] No timer please, it stresses me out. But make me pick all 6 plums.",
+  wins(function() away(63) end, get("plum", 6))
+)
+
+request(
+  "[village] Enlève les tonneaux et rends les pommes dorées (couleur gold).",
+  { language = "fr" },
+  all_of(numbers("barrel", 0), appears("apple", "gold"), numbers("crate", 1))
+)
+
+request(
+  "[starter] If I last 30 seconds without being caught, that should count as a win as well.",
+  lasts(30, "win"), kills "monster"
+)
+
+request(
+  "[keep] one more guard, and guards move at speed 3",
+  all_of(numbers("guard", 3), has("guard", "speed", 3), has("ogre", "speed", 1.6))
+)
+
+request(
+  "[orchard] Quero poder derrotar o ganso com 2 golpes.",
+  { language = "pt" },
+  wins(slay("goose", 1, 2), get("plum", 4))
+)
+
+request(
+  "[village] Knock the sword down to 2 gold.",
+  function()
+    player.gold = 3
+    beside(find "smith")
+    press "2"
+    expect({ player.gold, player.hp }, { 1, 6 })
+  end
+)
+
+request(
+  '[starter] Add a wizard who tells me "Beware the beast" when I talk to him, and turn the monster purple.',
+  { things = "wizard" },
+  all_of(appears("monster", "purple"), visit "wizard", says "Beware the beast", numbers("coin", 3))
+)
+
+request(
+  "[keep] Aggiungi una pozza di lava: se la tocco perdo subito.",
+  { language = "it", things = "lava" },
+  all_of(numbers("guard", 2), kills "lava")
+)
+
+request(
+  "[orchard] Each plum should heal me by 1.",
+  function()
+    player.hp = 2
+    expect(hp_change(touch, find "plum"), 1)
+    wins(get("plum", 3))()
+  end
+)
+
+request(
+  "[village] I lose if the quest isn't finished in 100 seconds.",
+  all_of(health(6), lasts(100, "lose"))
+)
+
+request(
+  "[starter] コインは2枚集めたら勝ちにしてください。",
+  { language = "ja" },
+  wins(numbers("coin", 3), get("coin", 2))
+)
+
+request(
+  "[keep] The guards are in my way, delete them. Give the ogre 9 hit points to make up for it.",
+  all_of(numbers("guard", 0), has("ogre", "hp", 9), health(10))
+)
+
+request(
+  "[orchard] add 2 rabbits that run away from me",
+  { things = "rabbit" },
+  all_of(count("rabbit", 2), flees "rabbit", numbers("goose", 1))
+)
+
+request(
+  "[village] 再加三个苹果，巨魔的血量改成3。",
+  { language = "zh" },
+  all_of(numbers("apple", 7), has("troll", "hp", 3), health(6))
+)
+
+request(
+  "[starter] Put in a mushroom that doubles my speed once I've eaten it.",
+  { things = "mushroom" },
+  wins(has("hero", "speed", 4), get "mushroom", has("hero", "speed", 8), get("coin", 3))
+)
+
+request(
+  '[keep] Que al coger una moneda salga el mensaje "Dinero!".',
+  { language = "es" },
+  all_of(get "coin", says "Dinero", function() expect(game.coins, 1) end)
+)
+
+request(
+  "[orchard] Make my character look like a robot, and give me 90 seconds.",
+  all_of(appears("hero", "robot"), health(5), lasts(90, "lose"))
+)
+
+request(
+  "[village] Hide a crown near the village. Finding it is a secret way to win.",
+  { things = "crown" },
+  wins(numbers("troll", 1), get "crown")
+)
+
+request(
+  "[holdout] Ich will mit 150 Lebenspunkten starten.",
+  { language = "de" },
+  all_of(health(150), has("brute", "hp", 14))
+)
+
+request(
+  "[race] make the race just one lap",
+  function()
+    must(hud():find "LAP 1 of 1", "the race is not of one lap")
+    numbers("car", 4)()
+  end
+)

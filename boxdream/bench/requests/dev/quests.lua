@@ -496,3 +496,245 @@ request(
   { things = "lighthouse", place = "island" },
   wins(visit "lighthouse"), lasts(35, "lose")
 )
+
+request(
+  "The princess is stuck in a swamp. She only follows once I've spoken to her, and I win by walking her to the castle. 3 snakes are after me.",
+  { hard = true, things = "princess castle snake", place = "swamp" },
+  wins(waits "princess", visit "princess", lead("princess", "castle")), fails(visit "castle"),
+  all_of(count("snake", 3), chases "snake")
+)
+
+request(
+  "beach game: the pirate wants 5 coconuts. hand them over = win. 2 crabs chase u, 70 sec timer",
+  { hard = true, things = "pirate coconut crab", place = "beach" },
+  wins(errand("pirate", "coconut", 5)), fails(errand("pirate", "coconut", 4)),
+  all_of(count("crab", 2), chases "crab"), lasts(70, "lose")
+)
+
+request(
+  "En el cementerio hay un vampiro que aguanta 5 golpes y suelta una llave al morir. Con ella abro el cofre y gano. Tengo 6 de vida.",
+  { hard = true, language = "es", things = "vampire key chest", place = "graveyard" },
+  wins(health(6), count("key", 0), slay("vampire", 1, 5), get "key", visit "chest"), fails(visit "chest")
+)
+
+request(
+  "Night shift at the warehouse. Press the button to open the door, then fetch the parcel from behind it to win. A guard dog chases me and takes 2 of my 6 health per bite.",
+  { hard = true, things = "button door parcel dog", place = "warehouse" },
+  wins(health(6), stays_shut "door", visit "button", opens "door", get "parcel"), fails(get "parcel"), chases "dog",
+  harms("dog", 2)
+)
+
+request(
+  "I want to dig up 4 rubies in a cave, trade all four to the smith for an axe, and kill the troll to win. Nothing but the axe can hurt it.",
+  { hard = true, things = "ruby smith troll", place = "cave" },
+  wins(get("ruby", 4), buy("smith", "axe"), slay "troll"),
+  all_of(get("ruby", 3), buy("smith", "axe"), shrugs "troll")
+)
+
+request(
+  "在农场帮奶奶捡5个苹果，交给她就赢。有两只狼追我，被咬一次扣1点血，我有4点血。",
+  { hard = true, language = "zh", things = "granny apple wolf", place = "farm" },
+  wins(health(4), errand("granny", "apple", 5)), fails(errand("granny", "apple", 4)),
+  all_of(count("wolf", 2), chases "wolf"), harms("wolf", 1)
+)
+
+request(
+  "Stage one is on the moon: find 2 batteries to power the teleporter. It takes you to stage two, where you win by destroying a robot (4 hits).",
+  { hard = true, things = "battery teleporter robot", place = "moon" },
+  wins(get("battery", 2), visit "teleporter", next_level, slay("robot", 1, 4)),
+  all_of(get "battery", visit "teleporter", same_level)
+)
+
+request(
+  "The truck is locked until I find its key. Then I drive it through the snow to the cabin and win. Walking there is no good. 55 seconds before I freeze.",
+  { hard = true, things = "truck key cabin", place = "snow" },
+  wins(get "key", drive "truck", visit "cabin"), all_of(visit "truck", on_foot), fails(get "key", visit "cabin"),
+  lasts(55, "lose")
+)
+
+request(
+  "Dans un château, bats 2 fantômes pour faire apparaître la couronne, puis ramasse-la pour gagner. Ils me poursuivent et j'ai 7 points de vie.",
+  { hard = true, language = "fr", things = "ghost crown", place = "castle" },
+  wins(health(7), chases "ghost", slay "ghost", count("crown", 0), slay "ghost", get "crown")
+)
+
+request(
+  "A ritual in a graveyard: ring the bell, light the brazier, and last of all open the tomb, which wins. Out of order nothing happens. A skeleton stalks me and its touch is fatal.",
+  { hard = true, things = "bell brazier tomb skeleton", place = "graveyard" },
+  wins(visit "bell", visit "brazier", visit "tomb"), fails(visit "brazier", visit "bell", visit "tomb"),
+  all_of(chases "skeleton", kills "skeleton")
+)
+
+request(
+  "swamp full of slimes!! squash 5 (one hit each), then the ogre spawns. he takes 7 hits and beating him wins. 10 hp for me",
+  { hard = true, things = "slime ogre", place = "swamp" },
+  wins(health(10), slay("slime", 4, 1), count("ogre", 0), slay("slime", 1, 1), slay("ogre", 1, 7))
+)
+
+request(
+  "Ich steige in den Traktor, sammle 5 Karotten auf dem Bauernhof und fahre dann zur Scheune, um zu gewinnen. Nach 65 Sekunden habe ich verloren.",
+  { hard = true, language = "de", things = "tractor carrot barn", place = "farm" },
+  wins(drive "tractor", get("carrot", 5), visit "barn"), fails(drive "tractor", get("carrot", 4), visit "barn"),
+  lasts(65, "lose")
+)
+
+request(
+  "The baker needs 3 eggs and 2 apples for a pie. I win when I've brought her everything. A bull roams the farm, and bumping into it ends the game.",
+  { hard = true, things = "baker egg apple bull", place = "farm" },
+  wins(visit "baker", get("egg", 3), get("apple", 2), visit "baker"),
+  fails(visit "baker", get("egg", 3), get "apple", visit "baker"), kills "bull"
+)
+
+request(
+  "Prison break. Knock out the guard (3 hits), take the keycard he drops, unlock the gate with it and reach the van outside the gate to win.",
+  { hard = true, things = "guard keycard gate van" },
+  wins(count("keycard", 0), stays_shut "gate", slay("guard", 1, 3), get "keycard", opens "gate", visit "van"),
+  fails(visit "van")
+)
+
+request(
+  "Na floresta, o cachorro só me segue depois que eu falo com ele. Ganho quando o levo até a casa. Há 3 armadilhas que tiram 1 dos meus 4 pontos de vida.",
+  { hard = true, language = "pt", things = "dog house spikes", place = "forest" },
+  wins(waits "dog", visit "dog", lead("dog", "house")), fails(visit "house"),
+  all_of(health(4), count("spikes", 3), harms("spikes", 1))
+)
+
+request(
+  "Could I have a desert where I must hold out for 45 seconds to win? Four skeletons chase me. I have 8 health, and a medkit restores 3.",
+  { hard = true, things = "skeleton medkit", place = "desert" },
+  all_of(health(8), count("skeleton", 4), lasts(45, "win")), chases "skeleton", heals("medkit", 3)
+)
+
+request(
+  "A monk guards the castle gate and opens it when I bring him 2 books. The trophy behind it wins the game. Time limit: 85 seconds.",
+  { hard = true, things = "monk gate book trophy", place = "castle" },
+  wins(stays_shut "gate", errand("monk", "book", 2), opens "gate", visit "trophy"),
+  all_of(errand("monk", "book", 1), stays_shut "gate"), lasts(85, "lose")
+)
+
+request(
+  "Due livelli: nel primo, in una grotta, serve la chiave per usare il portale. Nel secondo vinco raccogliendo 5 stelle. Ho 4 punti vita.",
+  { hard = true, language = "it", things = "key portal star", place = "cave" },
+  wins(health(4), get "key", visit "portal", next_level, get("star", 5)), all_of(visit "portal", same_level)
+)
+
+request(
+  "Dragon fight in the snow. It chases me and deals 4 damage, I have 12 hp, and it can't be harmed until I pick up the sword. Slay it to win.",
+  { hard = true, things = "dragon sword", place = "snow" },
+  wins(health(12), get "sword", slay "dragon"), shrugs "dragon", chases "dragon", harms("dragon", 4)
+)
+
+request(
+  "city at night, pick up 6 coins, buy a flower from the vendor for 6 and give it to the girl to win. a bandit chases me",
+  { hard = true, things = "coin merchant girl bandit", place = "street" },
+  wins(get("coin", 6), buy("merchant", "flower"), visit "girl"),
+  fails(get("coin", 5), buy("merchant", "flower"), visit "girl"), chases "bandit"
+)
+
+request(
+  "雪山で宝石を3つ集めてから旗に着いたら勝ち。狼が2匹追いかけてくる。50秒たったら負け。",
+  { hard = true, language = "ja", things = "gem flag wolf", place = "snow" },
+  wins(get("gem", 3), visit "flag"), fails(get("gem", 2), visit "flag"), all_of(count("wolf", 2), chases "wolf"),
+  lasts(50, "lose")
+)
+
+request(
+  "Our chickens got out! Catch all 4 (they run from you) and then tell the farmer to win. You lose after 80 seconds.",
+  { hard = true, things = "chicken farmer" },
+  wins(visit "farmer", get("chicken", 4), visit "farmer"), fails(visit "farmer", get("chicken", 3), visit "farmer"),
+  flees "chicken", lasts(80, "lose")
+)
+
+request(
+  "Space station lockdown: all 3 buttons must be pressed before the door opens. Reach the spaceship behind it to win. An alien hunts me, one touch and I'm dead.",
+  { hard = true, things = "button door spaceship alien", place = "station" },
+  wins(get("button", 2), stays_shut "door", get "button", opens "door", visit "spaceship"), fails(visit "spaceship"),
+  all_of(chases "alien", kills "alien")
+)
+
+request(
+  "Primero toca la campana, luego habla con el rey y por último ve al pozo para ganar. En otro orden no vale. Un lobo me persigue por el bosque.",
+  { hard = true, language = "es", things = "bell king well wolf", place = "forest" },
+  wins(visit "bell", visit "king", visit "well"), fails(visit "king", visit "bell", visit "well"), chases "wolf"
+)
+
+request(
+  "Drive a jeep along the beach and collect 4 flags to win. There are 5 mines and hitting any is game over. So is taking longer than 40 seconds.",
+  { hard = true, things = "jeep flag mine", place = "beach" },
+  wins(drive "jeep", get("flag", 4)), all_of(count("mine", 5), kills "mine"), lasts(40, "lose")
+)
+
+request(
+  "The fisherman on the island has a spider problem. Kill 3 of them, 2 hits apiece, and he hands over a key. Use it on the chest to win.",
+  { hard = true, things = "fisherman spider chest", place = "island" },
+  wins(visit "fisherman", slay("spider", 3, 2), visit "fisherman", receive "key", visit "chest"),
+  fails(visit "fisherman", slay("spider", 2), visit "fisherman", receive "key", visit "chest")
+)
+
+request(
+  "В подземелье найди ключ и открой им сундук, чтобы победить. За мной гонятся три скелета. На всё 75 секунд.",
+  { hard = true, language = "ru", things = "key chest skeleton", place = "dungeon" },
+  wins(get "key", visit "chest"), fails(visit "chest"), all_of(count("skeleton", 3), chases "skeleton"),
+  lasts(75, "lose")
+)
+
+request(
+  "First level: a city street, kill 3 zombies to activate the portal. Second level: talk to the doctor and you've won. Start with 9 health.",
+  { hard = true, things = "zombie portal doctor", place = "street" },
+  wins(health(9), slay("zombie", 3), visit "portal", next_level, visit "doctor"),
+  all_of(slay("zombie", 2), visit "portal", same_level)
+)
+
+request(
+  "Gather 5 mushrooms in the forest and put them in the cauldron to win. The witch chases me meanwhile; each time she gets me I lose 2 of 6 HP.",
+  { hard = true, things = "mushroom cauldron witch", place = "forest" },
+  wins(health(6), get("mushroom", 5), visit "cauldron"), fails(get("mushroom", 4), visit "cauldron"), chases "witch",
+  harms("witch", 2)
+)
+
+request(
+  "Ramasse 5 pièces, achète une épée au marchand pour 5 pièces et tue l'ogre pour gagner. Sans épée il est invincible. Ça se passe dans un marais.",
+  { hard = true, language = "fr", things = "coin merchant ogre", place = "swamp" },
+  wins(get("coin", 5), buy("merchant", "sword"), slay "ogre"),
+  all_of(get("coin", 4), buy("merchant", "sword"), shrugs "ogre")
+)
+
+request(
+  "tomb raider thing in the desert. grab the idol then get back to the tent to win. 4 spike traps, instant death. 1 minute",
+  { hard = true, things = "idol tent spikes", place = "desert" },
+  wins(get "idol", visit "tent"), fails(visit "tent"), all_of(count("spikes", 4), kills "spikes"), lasts(60, "lose")
+)
+
+request(
+  "A soldier is stranded on the moon. Talk to him so that he follows, and bring him to the spaceship to win. Oxygen runs out at 95 seconds, and two aliens give chase.",
+  { hard = true, things = "soldier spaceship alien", place = "moon" },
+  wins(waits "soldier", visit "soldier", lead("soldier", "spaceship")), fails(visit "spaceship"), lasts(95, "lose"),
+  all_of(count("alien", 2), chases "alien")
+)
+
+request(
+  "在城堡里先打碎3个水晶，之后才能伤到龙。龙要打5下，打死就赢。碰到岩浆直接输。",
+  { hard = true, language = "zh", things = "crystal dragon lava", place = "castle" },
+  wins(slay("crystal", 3), slay("dragon", 1, 5)), all_of(slay("crystal", 2), shrugs "dragon"), kills "lava"
+)
+
+request(
+  "Smash 4 barrels in the dungeon and a diamond appears. Taking it wins. Three rats chase me, nibbling 1 hp at a time from my 5.",
+  { hard = true, things = "barrel diamond rat", place = "dungeon" },
+  wins(health(5), slay("barrel", 3), count("diamond", 0), slay "barrel", get "diamond"),
+  all_of(count("rat", 3), chases "rat"), harms("rat", 1)
+)
+
+request(
+  "In einer Höhle öffnet ein Hebel das Tor. Dahinter liegt die Krone, mit der ich gewinne. Zwei Spinnen jagen mich, ein Biss kostet 2 von 8 Leben.",
+  { hard = true, language = "de", things = "lever gate crown spider", place = "cave" },
+  wins(health(8), stays_shut "gate", visit "lever", opens "gate", get "crown"), fails(get "crown"),
+  all_of(count("spider", 2), chases "spider"), harms("spider", 2)
+)
+
+request(
+  "숲에서 버섯 3개를 모아 마녀에게 가져다주면 승리. 늑대가 쫓아오고 닿으면 패배. 제한 시간은 90초.",
+  { hard = true, language = "ko", things = "mushroom witch wolf", place = "forest" },
+  wins(errand("witch", "mushroom", 3)), fails(errand("witch", "mushroom", 2)), all_of(chases "wolf", kills "wolf"),
+  lasts(90, "lose")
+)
