@@ -134,6 +134,9 @@ class EditPlanner(_Planner):
         super().__init__(model, "edit", request, tell)
         self._outline, self._form = outline, list[form.Part]()
 
+    def _parts(self) -> list[str]:
+        return list(dict.fromkeys(wish for part in super()._parts() for wish in form.wishes_in(part)))
+
     def _detailed(self, plan: Plan) -> Plan:
         return reading.with_details(plan, self._outline)
 

@@ -6,7 +6,7 @@ from boxdream.agents.author.plan.cues import EDIT_CUES, says
 from boxdream.agents.author.plan.request import without_idle_numbers
 
 _WORDS = EDIT_CUES["amounts"]
-_NUMBER = re.compile(r"(?<![\w.])(?<!all )(x?)(\d{1,4}(?:\.\d\d?)?|one\b(?! of))(?!\d|st\b|nd\b|rd\b|th\b)", re.I)
+_NUMBER = re.compile(r"(?<![\w.])(x?)(\d{1,4}(?:\.\d\d?)?|one\b(?! of))(?!\d|st\b|nd\b|rd\b|th\b)", re.I)
 _FACTORS = {"twice|doubl": 2, "tripl|thrice": 3, "quadrupl": 4, "hal[fv]": 0.5}
 SOMEWHAT, MUCH = 1.5, 2
 
@@ -34,7 +34,7 @@ def _stated(found: re.Match[str], signs: str) -> list[str]:
 
 def amounts_in(part: str, is_last: bool = True) -> list[str]:
     """A complaint that something is too fast counts only if nothing follows to say what to do about it."""
-    part = without_idle_numbers(part)
+    part = re.sub(r"\ball \d+(?= (?:half|twice|\w+er\b|of them))", "all", without_idle_numbers(part))
     wish = re.sub(r"\btoo \w+", "", part, flags=re.I)
     signs = "".join(
         sign

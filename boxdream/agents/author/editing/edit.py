@@ -118,7 +118,9 @@ def _change(pen: Draftsman, outline: Outline, said: Call) -> None:
         _restyle(pen, said, verb, lua_string(said.slots[verb]))
     elif verb == "look":
         look, color = appearance(words := said.slots[verb])
-        _restyle(pen, said, verb, lua_string(words if look in (BOX, meaning(words).look) else look))
+        if look == BOX and not meaning(words).known:
+            raise Impossible(f'There is no look called "{words}". `boxdream looks` lists them.')
+        _restyle(pen, said, verb, lua_string(words if look == meaning(words).look else look))
         if color or content(declared(source, outline.kind(said.thing), "color")):  # a banana is not a plum's purple
             _restyle(pen, said, "color", lua_string(color) if color else "nil")
 

@@ -34,6 +34,11 @@ def _most_spoken(about: Mapping[str, str], part: str) -> list[str]:
     return [name for name in scores if scores[name] == max(scores.values())][:MOST_SHOWN]
 
 
+def wishes_in(part: str) -> list[str]:
+    """Cues are read in each part alone, so one that asks for two things is better as two."""
+    return [part] if says(r"(if|when|whenever|once)\b|“", part) else re.split(EDIT_CUES["next_wish"], part)
+
+
 class Part:
     def __init__(self, outline: Outline, parts: list[str], index: int) -> None:
         self._outline, self._request, self._so_far = outline, " ".join(parts), " ".join(parts[: index + 1])
@@ -103,12 +108,19 @@ class Part:
         """Not those that tell which thing is meant, nor gold that is money."""
         words = re.sub("“.*?”", "", self.text).lower().replace("golden", "gold")
         kinds = [] if says("paint|colou?r", words) else self._outline.looks
-        meant = [color for color in phrases.COLORS if color not in kinds and says(rf"{color}\b", words)]
-        return [color for color in meant if not says(rf"(\d+|more|less|no|my) {color}|(the|of) {color} \w", words)]
+        return [
+            color
+            for color in phrases.COLORS
+            if color not in kinds
+            and says(rf"{color}\b", re.sub(rf"\b(\d+|more|less|no|my) {color}|\b(the|of) {color} \w", "", words))
+        ]
 
     def _choices(self) -> dict[str, str]:
         part, words = self.text, words_of(re.sub("“.*?”", "", self.text))
-        counts = [*numbers_in(part), *(i for i, word in enumerate(_ORDINALS, 1) if word in words)]
+        counts = [
+            *(n for n in numbers_in(part) if not says(f"{n} seconds", part)),
+            *(i for i, word in enumerate(_ORDINALS, 1) if word in words),
+        ]
         counts = [n + bool(says(f"(more than|over|exceeds?) {n}", part)) for n in counts]
         choices = {
             "amount": self.amounts,
@@ -120,6 +132,7 @@ class Part:
             "material": filter(None, map(material_named, words)),
             "counter": [self._outline.counters[own] for own in spoken_of({n: n for n in self._outline.counters}, part)],
             "count n": map(str, counts),
+            "speed n": filter(str.isdecimal, self.amounts),
             **{
                 slot: [own for own, cue in cues.items() if says(cue, part)]
                 for slot, cues in EDIT_CUES["setting"].items()

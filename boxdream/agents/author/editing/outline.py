@@ -52,8 +52,9 @@ class Outline:
 
     def spoken_of(self, request: str) -> list[str]:
         """By a word of its name or its look, or by another word for its look."""
-        drawn = {"crate" if word == BOX else appearance(word).look for word in words_of(request)} - {BOX}
-        named = spoken_of({name: f"{name} {look}".replace(BOX, "") for name, look in self.looks.items()}, request)
+        drawn = {appearance(word).look for word in words_of(request)} - {BOX}
+        request = re.sub(rf"\b{BOX}(es)?\b", "crate", request)
+        named = spoken_of({name: f"{name} {look.rpartition(' ')[2]}" for name, look in self.looks.items()}, request)
         return [
             name
             for name, look in self.looks.items()

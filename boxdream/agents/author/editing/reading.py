@@ -8,7 +8,7 @@ from boxdream.agents.author.editing.outline import Outline
 from boxdream.agents.author.plan.cues import CUES, EDIT_CUES, Plan, says, words_of
 from boxdream.agents.author.plan.gaps import Gap, demanded_in
 from boxdream.agents.author.plan.names import PLAYER, singular
-from boxdream.agents.author.plan.phrases import Call, Rule, Statement, call, calls_in
+from boxdream.agents.author.plan.phrases import COLORS, Call, Rule, Statement, call, calls_in
 
 _PICKS_UP = "pick|collect|grab|eat|take|get|gather"
 
@@ -16,8 +16,13 @@ _PICKS_UP = "pick|collect|grab|eat|take|get|gather"
 def _put_right(said: Statement, part: str, player: str) -> Statement:
     """What happens when I pick one up happens for each, my car is the player, and fewer is not none."""
     if isinstance(said, Rule):
-        is_each = said.when.verb == "has" and len(said.when.slots) == 1 and says(_PICKS_UP, part)
-        return said._replace(when=Call("touch", said.when.slots)) if is_each else said
+        if said.when.verb != "has" or len(said.when.slots) > 1:
+            return said
+        if all_of := says(r"(?:all|every|both)\b(?: the)?(?: (\d+))?", part):
+            return said._replace(when=call("has", count=all_of[1] or "all", thing=said.when.thing))
+        return said._replace(when=Call("touch", said.when.slots)) if says(_PICKS_UP, part) else said
+    if said.verb == "look" and said.slots["look"] in COLORS:
+        return _put_right(call("color", holder=said.thing, color=said.slots["look"]), part, player)
     if "holder" in said.slots and said.verb != "remove" and says(rf"my (own )?{re.escape(said.thing)}\b", part):
         return Call(said.verb, said.slots | {"holder": PLAYER}) if said.thing == player else said
     if said.verb == "gives" and says(CUES["causes"]["dies"], part):
@@ -40,6 +45,8 @@ def _swapped(said: list[Statement], part: str) -> list[Statement]:
 
 def _is_idle(said: Statement, part: str, kinds: Container[str]) -> bool:
     """To speak of a kind is not to ask for another of it."""
+    if isinstance(said, Call) and said.verb == "cannot":  # nor does "and you lose if it runs out" ask for anything
+        return bool(re.match(EDIT_CUES["explains"], part, re.I))
     is_more = isinstance(said, Call) and said.verb == "add" and singular(said.thing) in kinds and not said.number
     return is_more and not says(EDIT_CUES["more_of"], part)
 

@@ -100,11 +100,15 @@ def _nouns(text: str) -> list[str]:
 def name_slots(text: str, more: Iterable[str] = ()) -> dict[str, str]:
     """A model that can write only a request's own nouns cannot bring in a thing that nobody spoke of."""
     nouns = _nouns(without_the_place(text)) + [noun for noun, words in CUES["implied"].items() if says(words, text)]
-    word = "|".join(dict.fromkeys([*nouns, *map(singular, nouns), *_spelt(" ".join(more))]))
-    name = f"({word})( ({word})){{0,2}}" if word else ""
+    words = [word if word in nouns else "" for word in _spelt(text)]
+    runs = [words[i : i + size] for size in (2, 3) for i in range(len(words) - size + 1)]
+    names = [*nouns, *(" ".join(run) for run in runs if all(run)), *more]
+    sorts = "|".join(sorted({*re.findall(r"(\w+) ones?\b", text.lower()), *phrases.COLORS} & {*_spelt(text)}))
+    name = phrases.one_of(own for name in names for own in (singular(name), name))
+    name = f"(({sorts}) )?({name})" if sorts and name else name
     mine = {f"{verb} thing": "|".join(filter(None, [name, PLAYER])) for verb in ("hp", "dies", "hurt", "shoots")}
-    ridden = [word for word in dict.fromkeys(map(singular, nouns)) if appearance(word).is_vehicle]
-    return dict.fromkeys(NAMING, name) | mine | ({"drive thing": f"(({word}) )?({'|'.join(ridden)})"} if ridden else {})
+    ridden = phrases.one_of(singular(own) for own in names if appearance(singular(own).rpartition(" ")[2]).is_vehicle)
+    return dict.fromkeys(NAMING, name) | mine | {"drive thing": ridden or name}
 
 
 def _measures(first: str, second: str) -> set[str]:
@@ -127,7 +131,9 @@ def number_slots(part: str, request: str) -> dict[str, str]:
     """Nor can it invent a number or misplace one, if it has only a part's own, each where its unit fits."""
     uses: dict[str, set[str]] = {}
     for number in map(str, [*numbers_in(part), 1]):
-        for words in re.findall(rf"\b(?:{number}{'|one' * (number == '1')})\b[ -]?(\w*) ?(\w*)", part.lower()):
+        for words in re.findall(
+            rf"\b(?:{number}{'|one' * (number == '1')})\b[ -]?(?:more |extra )?(\w*) ?(\w*)", part.lower()
+        ):
             uses.setdefault(number, set()).update(_measures(*words))
     uses |= {"1": {"amount"}} if says("single|(an?|your|my) (life|heart|point|hit|blow)", part) else {}
     uses |= {"2": {"count"}} if says("both|twice|double", part) and "2" not in uses else {}

@@ -72,6 +72,7 @@ class Names:
             for own, verbs in self._verbs.items()
             if own not in (*_ANY_FOE, *self._me) and verbs & {"hp", "boss", "defeat"}
         ]
+        fought = [own for own in fought if appearance(own).is_creature]
         if name in _ANY_FOE and fought and self._is_the_same_foe(name, fought[-1]):
             return self._settle(fought[-1])
         longer = [other for other in self._verbs if _is_short_for(name, other)]
