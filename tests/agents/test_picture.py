@@ -100,7 +100,7 @@ def test_a_picture_of_nothing_says_so_and_a_broken_one_writes_nothing(server, mo
     assert "cannot be read" in fails(*arguments, "bad.png", "--force") and Path("w.lua").read_bytes() == before
 
 
-@pytest.mark.parametrize("name", ["w.ground.png", "w.walls.png", "w.lining.png", "w.first.png"])
+@pytest.mark.parametrize("name", ["w.ground.png", "w.walls.png", "w.first.png"])
 def test_no_picture_beside_the_world_is_overwritten(name):
     Image.new("RGB", (64, 64)).save("p.png")
     Path(name).write_text("mine")

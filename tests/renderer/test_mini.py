@@ -148,6 +148,32 @@ def test_a_photograph_is_laid_on_materials_and_its_sky_goes_all_round(mini):
     assert gap(behind[34:42], (220, 120, 200)) < 15
 
 
+def test_a_wall_like_one_in_a_photograph_shows_its_facade_and_the_sky_beside_its_spire(mini):
+    front, back = (Box(i, "wall", (0, y, 0), (12, 1, 9), yaw) for i, y, yaw in ((1, 20, 0), (2, -20, 180)))
+    picture = np.zeros((88, 160, 3)) + np.array([90, 130, 220])
+    picture[44:], picture[26:52, 51:80], picture[26:52, 80:109] = (60, 110, 60), (200, 60, 50), (220, 200, 70)
+    picture[10:26, 76:84] = 200, 60, 50
+    scene = photographed(Scene(YARD.camera, (front, back), setting=Setting("noon")), picture)
+    behind = frames(mini, [scene, replace(scene, camera=Camera((0, 0, 1.6), 180))])[-1]
+    assert gap(behind[30:48, 84:105], (200, 60, 50)) < 25 > gap(behind[30:48, 55:76], (220, 200, 70))
+    assert gap(behind[13:24, 79:81], (200, 60, 50)) < 30 and gap(behind[12:22, 55:70], (90, 130, 220)) < 6
+
+
+def test_a_photographs_sea_reaches_the_horizon_all_round(mini):
+    picture = np.zeros((88, 160, 3)) + np.array([200, 210, 230])
+    picture[44:], picture[56:] = (30, 90, 140), (210, 190, 140)
+    scene = photographed(replace(YARD, boxes=()), picture)
+    for view in frames(mini, [replace(scene, camera=Camera((0, 0, 1.6), yaw)) for yaw in (90, 180)]):
+        assert gap(view[46:50], (30, 90, 140)) < 20 > gap(np.median(view[70:], axis=(0, 1)), (210, 190, 140))
+
+
+def test_a_photograph_of_a_void_keeps_what_is_under_its_horizon(mini):
+    picture = np.zeros((88, 160, 3)) + np.array([200, 60, 200])
+    picture[44:] = 30, 160, 60
+    shown = frames(mini, [photographed(Scene(YARD.camera, (), setting=Setting("noon", void=True)), picture)])[0]
+    assert gap(shown[:40], (200, 60, 200)) < 10 > gap(shown[50:], (30, 160, 60))
+
+
 def test_a_first_frame_gives_way_to_a_new_hour_and_a_new_ground(mini):
     picture = np.zeros((88, 160, 3)) + np.array([200, 200, 230])
     picture[44:] = 60, 160, 60

@@ -52,6 +52,7 @@ class _Fit:
         self.slack = 1 + 0.02 * (self.seen[:, 3:] - self.seen[:, 1:2])  # pixels
         self.focal = focal or usual_focal(size)
         self.expected = np.zeros(3)  # the camera's rise, pitch and zoom
+        self.most_rise = 4.0
         self.leeway = 1.0, 0.4, 0.001 if focal else 0.25
 
     def unpack(self, numbers: np.ndarray) -> tuple[Camera, np.ndarray, np.ndarray, np.ndarray]:
@@ -78,11 +79,11 @@ class _Fit:
         rise = math.log(max(float(np.median(far * np.sin(dips))), 0.3) / EYE)
         yaws = np.where(((right - left) / (bottom - top) > 1.8 * self.usual[:, 0] / self.usual[:, 2]), 1.2, 0.2)
         own = np.column_stack([np.arctan(bearing), np.log(far + self.usual[:, 1] / 2), yaws, np.zeros((len(far), 3))])
-        return np.concatenate([[min(rise, 3.9), pitch, 0], own.ravel()])
+        return np.concatenate([[np.clip(rise, -0.9 * self.most_rise, 0.9 * self.most_rise), pitch, 0], own.ravel()])
 
     def solve(self) -> np.ndarray:
         count = len(self.seen)
-        limits = np.concatenate([[4, 1.4, 1.5], np.tile([1.5, 12, 7, 3, 3, 3], count)])
+        limits = np.concatenate([[self.most_rise, 1.4, 1.5], np.tile([1.5, 12, 7, 3, 3, 3], count)])
         touches = np.zeros((3 + 8 * count, 3 + _OWN * count), bool)
         touches[:, :3], touches[3:, 3:] = True, np.kron(np.eye(count), np.ones((8, _OWN)))
         fits = (
@@ -110,6 +111,26 @@ def body_color(picture: Image.Image, box: np.ndarray) -> tuple[float, float, flo
     return float(red), float(green), float(blue)
 
 
+def facing_camera(camera: Camera, size: Size, box: Box, outline: np.ndarray, behind: float = 0) -> Box:
+    """Turned square to the camera, and as wide and as high as `outline`. If that shows its foot, it stands there.
+
+    Its middle is then moved that far `behind`.
+    """
+    left, top, right, bottom = (outline - np.tile(size, 2) / 2) / camera.focal(size)
+    middle, level = (left + right) / 2, (top + bottom) / 2
+    west, east, head, foot = (
+        np.array([(left, level, 1), (right, level, 1), (middle, top, 1), (middle, bottom, 1)]) @ camera.axes()
+    )
+    ahead = np.append((west + east)[:2] / np.hypot(*(west + east)[:2]), 0)
+    far, eye = math.dist(box.position[:2], camera.position[:2]), camera.position[2]
+    if foot[2] < 0 and outline[3] < size.height - 3:
+        far = float(np.clip(-eye / foot[2] * (foot @ ahead), far * 0.6, far * 1.5))
+    west, east, head = (ray * far / max(ray @ ahead, 0.1) for ray in (west, east, head))
+    x, y, _ = camera.position + (west + east) / 2 + ahead * behind
+    sides = math.dist(west[:2], east[:2]), box.size[1], max(eye + head[2], 0.1)
+    return box._replace(position=(x, y, 0), size=sides, yaw=math.degrees(math.atan2(-ahead[0], ahead[1])))
+
+
 def fit_camera(detections: Sequence[Detection], size: Size, focal: float | None) -> Camera:
     """The detections may come from many frames of one still camera. `focal` is in pixels, if it is known."""
     fit = _Fit(detections, size, focal)
@@ -124,6 +145,7 @@ def lift(
     # Only people and cars are alike enough in size to say that the camera is far above eye height.
     rise = 0.6 if (fit.spread <= 0.1).any() and pitch < LOOKING_DOWN and not indoors else 0.12 / max(len(detections), 1)
     fit.expected[1], fit.leeway = pitch, (rise, 0.05, 0.1 / max(len(detections), 1))
+    fit.most_rise = 4.0 if rise > 0.12 else 0.4
     camera, places, sizes, yaws = fit.unpack(fit.solve() if detections else fit.expected)
     boxes = []
     for i, (found, (x, y), size, yaw) in enumerate(zip(detections, places.tolist(), sizes.tolist(), yaws, strict=True)):

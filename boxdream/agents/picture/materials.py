@@ -8,19 +8,19 @@ import numpy as np
 from PIL import Image
 from scipy.ndimage import gaussian_filter, map_coordinates
 
-from boxdream.agents.picture.detect import Detection
 from boxdream.agents.picture.ground import ground_points, size_of
 from boxdream.agents.picture.lift import corners
 from boxdream.agents.picture.skyline import View
-from boxdream.agents.picture.stuff import LEVEL, MASONRY, Stuff
+from boxdream.agents.picture.stuff import MASONRY, Stuff
 from boxdream.looks.materials import MATERIALS, PICTURE_HEIGHT, SIDE, seamless
 from boxdream.scene import Box, Size
 
 Material = str | Image.Image
 GROUNDS = "grass", "road", "sand", "snow", "dirt", "gravel", "concrete"
 FLOORS, WALLS = ("planks", "concrete", "carpet", "marble"), ("plaster", "brick", "stone", "sandstone", "concrete")
+FLAT = 4  # of 255. A patch of ground that varies less is a blur.
 MOST_PATCHES = 3000
-PROBES, PURE, LEAST_PIXELS = 12, 0.95, 28  # points across a patch; the share of them on its stuff; its shorter side
+PROBES, PURE, LEAST_PIXELS = 12, 0.95, 44  # points across a patch; the share of them on its stuff; its shorter side
 
 
 def _nearest(color: Sequence[float], names: Sequence[str]) -> str:
@@ -52,7 +52,11 @@ def _cut(picture: Image.Image, view: View, patches: np.ndarray, mask: np.ndarray
         return None
     colors = gaussian_filter(view.rgb / 255, (1.5, 1.5, 0))[spots]
     strange = np.abs(colors.mean(axis=(1, 2)) - view.color(mask, 55)).mean(axis=1)
-    worth = np.log(pixels.clip(1, SIDE)) - 12 * strange - plain * colors.std(axis=(1, 2)).mean(axis=1)
+    worth = (
+        np.log(pixels.clip(1, SIDE) * np.minimum(*sides) / np.maximum(*sides))
+        - 12 * strange
+        - plain * colors.std(axis=(1, 2)).mean(axis=1)
+    )
     patch = patches[np.where(usable, worth, -np.inf).argmax()]
     columns = round(2 * SIDE * max(math.hypot(*patch[1]) / math.hypot(*patch[2]), 1))
     at = np.concatenate(_project(view, patch[None], columns, 2 * SIDE, full)) - 0.5
@@ -75,17 +79,18 @@ def ground_material(picture: Image.Image, view: View, indoors: bool) -> Material
     land, water = np.isin(view.stuff, (Stuff.GROUND, Stuff.FLOOR)), view.stuff == Stuff.WATER
     if not len(spots := ground_points(view.camera, view.stuff)):
         return "planks" if indoors else "grass" if (view.stuff == Stuff.TREE).mean() > 0.1 else "concrete"
-    if water.sum() > 4 * land.sum():
-        return "water"
+    near = slice(int(np.median(np.nonzero(land | water)[0])), None)
+    wet = water[near].sum() > land[near].sum()
     for side in (PICTURE_HEIGHT, PICTURE_HEIGHT / 2):
-        # A longer strip is squeezed into the square. At a grazing angle, that is sharper than a true one.
+        # A longer strip is squeezed into the square. At a grazing angle, a true one would be all streaks.
         patches = [
             [np.add(spot, (-side / 2, long / 2, 0)), (side, 0, 0), (0, -long, 0)]
-            for spot, long in product(spots, (side, side * 2))
+            for spot, long in product(spots, np.multiply(side, (1, 2) if indoors else (1, 2, 4, 8)))
         ]
-        if (cut := _cut(picture, view, np.array(patches), land, 14)) is not None:
-            return _tile(cut, True)
-    return _nearest(view.color(np.isin(view.stuff, LEVEL)), FLOORS if indoors else GROUNDS)
+        cut = _cut(picture, view, np.array(patches), water if wet else land, 14)
+        if cut is not None and (np.asarray(tile := _tile(cut, True)).std(axis=(0, 1)).mean() > FLAT or indoors):
+            return tile
+    return "water" if wet else _nearest(view.color(land), FLOORS if indoors else GROUNDS)
 
 
 def _on_walls(walls: Sequence[Box], height: float, width: float) -> np.ndarray:
@@ -105,19 +110,3 @@ def wall_material(picture: Image.Image, view: View, walls: Sequence[Box], indoor
         if (cut := _cut(picture, view, _on_walls(walls, *size), mask, 40 if indoors else 0)) is not None:
             return _tile(cut, indoors)
     return "plaster" if indoors else _nearest(view.color(mask), WALLS)
-
-
-def wall_strip(
-    picture: Image.Image, view: View, walls: Sequence[Box], found: Sequence[Detection]
-) -> Image.Image | None:
-    """The stretch of a room's walls that has the most on it: windows, doors or shelves. It fades into bare wall."""
-    mask, scale = ~np.isin(view.stuff, (*LEVEL, Stuff.CEILING)), len(view.stuff) / picture.height
-    for left, top, right, bottom in ((own.box * scale).astype(int) for own in found):
-        mask[top:bottom, left:right] = False
-    for size in ((3, 7), (2.4, 4.5), (2, 3), (1.5, 2), (1, 1.5)):
-        if (cut := _cut(picture, view, _on_walls(walls, *size), mask, -20)) is not None:
-            down, across = (np.minimum(np.arange(side), np.arange(side)[::-1]) for side in cut.shape[:2])
-            share = (np.minimum.outer(down, across) / (0.1 * len(cut))).clip(0, 1)[..., None]
-            bare = np.multiply(view.color(np.isin(view.stuff, MASONRY), 55), 255)
-            return seamless(Image.fromarray((bare + (cut - bare) * share).astype(np.uint8)))
-    return None

@@ -9,7 +9,7 @@ from boxdream.scene import Camera, Vec3
 from boxdream.scene.rays import pixel_rays
 
 STEP = np.radians(1.0)
-NEAREST, FAR, FARTHEST = 2.5, 30.0, 46.0  # metres. The renderer lays a first frame on nothing much farther.
+NEAREST, FAR, FARTHEST = 2.5, 32.0, 54.0  # metres. Past the last, the haze is too thick to undo.
 THINNEST = 0.03  # of a picture's height: less of some stuff than this, in one direction, is noise
 APART = 0.03  # a gap of this slope parts two stretches of it
 
@@ -71,7 +71,7 @@ def skyline(view: View, mask: np.ndarray, beyond: float = 40, nearest: float = N
         if own.sum() > THINNEST * size.height * STEP * view.camera.focal(size):
             reach = max(float(np.percentile(along[own] * view.depth[own], beyond)), nearest)
             reach = reach if reach < FAR else FARTHEST - spare * spare / (reach - FAR + spare)
-            found.append(((step + 0.5) * STEP, reach, eye + reach * np.percentile(slopes[own], 98), own[:3].any()))
+            found.append(((step + 0.5) * STEP, reach, eye + reach * slopes[own].max(), own[:3].any()))
     table = np.array(found).reshape(-1, 4).T
     return Skyline(table[0], table[1], table[2], table[3] > 0)
 

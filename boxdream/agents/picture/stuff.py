@@ -15,6 +15,7 @@ from boxdream.hub import load_for_pictures
 
 BACKBONE, LAYER = "facebook/dinov2-small", Path(__file__).with_suffix(".safetensors")
 PATCH, PATCHES = 14, 36  # pixels across a patch, and patches along a picture's longer side
+BINS = 16  # of each channel, in a histogram of colours
 
 
 class Stuff(IntEnum):
@@ -55,7 +56,22 @@ class Features:
         )
 
 
+def _sharpened(chances: Tensor, rgb: np.ndarray) -> Tensor:
+    """A patch is coarse. Where it is in doubt, a pixel goes to the stuff whose colour it has."""
+    cells = torch.tensor(rgb // (256 // BINS)).long() @ torch.tensor([BINS * BINS, BINS, 1])
+    found = chances
+    for _ in range(2):
+        counts = torch.zeros(len(Stuff), BINS**3).index_add(1, cells.flatten(), found.flatten(1) ** 3)
+        counts = counts + F.avg_pool3d(counts.view(-1, BINS, BINS, BINS), 3, 1, 1).flatten(1)
+        counts = counts / counts.sum(dim=1, keepdim=True).clamp_min(1e-9)
+        found = chances * (counts + 0.02 * counts.amax(dim=0) + 1e-9)[:, cells]
+        found = F.avg_pool2d(found / found.sum(dim=0), 3, 1, 1, count_include_pad=False)
+    return found
+
+
 def segment(features: Features, rgb: np.ndarray) -> np.ndarray:
     """A Stuff for each pixel."""
+    (small := Image.fromarray(rgb)).thumbnail((PATCH * PATCHES,) * 2)
     chances = F.linear(features(rgb), **load_file(LAYER)).softmax(dim=-1).permute(2, 0, 1)
-    return F.interpolate(chances[None], rgb.shape[:2], mode="bicubic")[0].argmax(dim=0).numpy().astype(np.uint8)
+    chances = _sharpened(F.interpolate(chances[None], small.size[::-1], mode="bilinear")[0], np.asarray(small))
+    return F.interpolate(chances[None], rgb.shape[:2], mode="bilinear")[0].argmax(dim=0).numpy().astype(np.uint8)

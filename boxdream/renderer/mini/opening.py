@@ -2,6 +2,7 @@
 
 The setting nearest to it is chosen. Of what the painter would not have drawn by itself, the broad colours reach the
 whole world, and the rest goes into the spatial memory. Both are changes of albedo, so new light falls on them.
+A picture that is mostly unlike the painter's is left to photograph.py.
 """
 
 from collections.abc import Callable
@@ -19,36 +20,43 @@ from boxdream.renderer.base import Picture
 from boxdream.renderer.compiler import ControlMaps, compile_scene
 from boxdream.renderer.compiler.maps import Surface
 from boxdream.renderer.compiler.tiles import find_tiles
+from boxdream.renderer.daylight import as_vec, daylight
 from boxdream.renderer.memory import SpatialMemory
+from boxdream.renderer.mini.inpainting import grown
+from boxdream.renderer.mini.layering import layers_of
 from boxdream.renderer.mini.model import Mini
-from boxdream.renderer.mini.photograph import KINDS, air_of, cover, grown
+from boxdream.renderer.mini.photograph import Photograph
 from boxdream.renderer.mini.scenery import pictures_of
 from boxdream.renderer.patterns import pack, unpack
-from boxdream.scene import FirstFrame, Scene, Setting, Size, Vec3
+from boxdream.scene import Camera, FirstFrame, Scene, Setting, Size, Vec3
 from boxdream.scene.kernels import bare_kernel
 from boxdream.scene.rays import Grid
 from boxdream.scene.setting import PALETTES, TIMES_OF_DAY
-from boxdream.scene.vectors import along, mix, scaled, vec
+from boxdream.scene.vectors import along, scaled, vec
 
+KINDS = Surface.SKY, Surface.GROUND, Surface.WALL
 SETTLING = 3  # frames in which a still view's light settles
 LEAST_SHARE = 0.05  # of a picture, for a kind of surface to be judged by it
 SLACK = 0.04  # a difference up to this is the painter's own error, and is not remembered
 SHADED = 0.93  # a pixel that the figures darken to this share is in their shadow
 FOREIGN = 0.5  # a picture that differs from the painter's in more than this share is not one of its own kind
 FOREIGN_WITH_PICTURES = 0.15  # materials that were cut from a photograph make much of it agree
+FLOOR = Size(64, 48)  # a view of the ground alone, for its material's mean colour
 GREY, PROBE = 0.5, -0.15  # an albedo and a change of it, by which the light on each pixel is found
 
 
 class Lifted(NamedTuple):
-    """A mark's fourth channel is the share of the albedo that gives way to GREY. Its other three are then added."""
-
     tints: np.ndarray  # [Surface, 3]: added to all the sky, the ground or the walls
-    memory: SpatialMemory | None = None
+    memory: SpatialMemory | None = None  # its first three channels are added too
     air: Vec3 | None = None  # the colour that the distance fades to
     kept: np.ndarray = np.ones(len(Surface))  # for each Surface: 1 if it is still as the first frame shows it
     blank: bool = False  # every surface is GREY before its tint
+    photograph: Photograph | None = None  # in place of the tints and the memory
 
     def lay(self, maps: ControlMaps, albedo: np.ndarray) -> None:
+        if self.photograph:
+            self.photograph.lay(maps, self.kept, albedo)
+            return
         if self.blank:
             albedo[:] = pack((GREY, GREY, GREY), 0.0)
         marks = self.memory.read(find_tiles(maps, True)) if self.memory else np.zeros((albedo.size, 4), np.float32)
@@ -63,15 +71,17 @@ class Lifted(NamedTuple):
         return self._replace(kept=kept, air=self.air if kept[Surface.SKY] else None)
 
 
+Paint = Callable[[Scene, Size, Lifted | None], Picture]
+
+
 @bare_kernel
 def _add(tints: np.ndarray, kept: np.ndarray, surface: np.ndarray, marks: np.ndarray, albedo: np.ndarray) -> None:
     for i in range(len(albedo)):
         if kept[surface[i]]:
-            (color, glow), share = unpack(albedo[i]), float(marks[i, 3])
-            color = mix(along(color, vec(tints, surface[i], 0), 1.0), (GREY, GREY, GREY), share)
-            color = along(color, vec(marks, i, 0), 1.0)
+            color, glow = unpack(albedo[i])
+            color = along(along(color, vec(tints, surface[i], 0), 1.0), vec(marks, i, 0), 1.0)
             most = max(max(color), 1.0)  # what is brighter than its light allows has to glow
-            albedo[i] = pack(scaled(color, 1 / most), max(glow * (1 - share), 2 * (most - 1)))
+            albedo[i] = pack(scaled(color, 1 / most), max(glow, 2 * (most - 1)))
 
 
 def read_setting(model: Mini, first: FirstFrame, setting: Setting, seed: int) -> Setting:
@@ -108,7 +118,11 @@ def read_setting(model: Mini, first: FirstFrame, setting: Setting, seed: int) ->
     )
 
 
-def lift(png: bytes, scene: Scene, paint: Callable[[Scene, Size, Lifted | None], Picture]) -> Lifted:
+def _colors(rgb: np.ndarray) -> Tensor:
+    return torch.tensor(rgb.reshape(-1, 3) / 255).float()
+
+
+def lift(png: bytes, scene: Scene, paint: Paint) -> Lifted:
     """`scene` is what the picture shows."""
     rgb, memory = decode_first_frame(png), SpatialMemory()
     size, tints = Size(*rgb.shape[1::-1]), np.zeros((len(Surface), 3))
@@ -116,31 +130,44 @@ def lift(png: bytes, scene: Scene, paint: Callable[[Scene, Size, Lifted | None],
     bare = replace(
         scene, boxes=tuple(box for box, figure in zip(scene.boxes, maps.drawn.is_figure, strict=True) if not figure)
     )
-
-    def shown(lifted: Lifted | None) -> Tensor:
-        return torch.tensor(paint(bare, size, lifted).rgb.reshape(-1, 3) / 255).float()
-
-    own, wanted, air = shown(None), torch.tensor(rgb.reshape(-1, 3) / 255).float(), None
-    shaded = torch.tensor(whole.reshape(-1, 3).sum(axis=1) / 255) < own.sum(dim=1) * SHADED - 0.02
-    lasting, surface = ~grown(shaded | torch.tensor(maps.layers[0] >= 0), maps, 1), torch.tensor(maps.surface)
-    light = ((own - shown(Lifted(tints + PROBE))).mean(dim=1, keepdim=True) / -PROBE).clamp_min(0.25)
-    missing = (wanted - own) / light
+    own, wanted = _colors(paint(bare, size, None).rgb), _colors(rgb)
+    shaded = _colors(whole).sum(dim=1) < own.sum(dim=1) * SHADED - 0.02
+    lasting = ~grown((shaded | torch.tensor(maps.layers[0] >= 0)).view(maps.grid.shape), 1).flatten()
+    surface, darker = torch.tensor(maps.surface), _colors(paint(bare, size, Lifted(tints + PROBE)).rgb)
+    missing = (wanted - own) / ((own - darker).mean(dim=1, keepdim=True) / -PROBE).clamp_min(0.25)
     for kind in KINDS:
         if (part := lasting & (surface == kind)).float().mean() > LEAST_SHARE:
             tints[kind] = F.softshrink(missing[part].median(dim=0).values, SLACK).numpy()
     missing -= torch.tensor(tints).float()[surface]
     worth = _broad(missing.abs().amax(dim=1).view(1, *maps.grid.shape)).flatten() * lasting
-    marks, pictured = (
-        F.pad(missing * worth[:, None], (0, 1)),
-        any(isinstance(own, bytes) for own in maps.drawn.patterns),
-    )
+    pictured = any(isinstance(pattern, bytes) for pattern in maps.drawn.patterns)
     if worth.sum() >= (FOREIGN_WITH_PICTURES if pictured else FOREIGN) * lasting.sum():
-        air = air_of(rgb, maps)
-        grey, darker = (shown(Lifted(np.full_like(tints, by), air=air, blank=True)) for by in (0, PROBE))
-        light = ((grey - darker).mean(dim=1, keepdim=True) / -PROBE).clamp_min(0.25)
-        marks = cover(F.pad((wanted - grey) / light, (0, 1), value=1), maps, memory)
-    memory.lift(maps, find_tiles(maps, True), marks.numpy())
-    return Lifted(tints, memory, air)
+        return _photographed(wanted, maps, bare, scene, paint)
+    memory.lift(maps, find_tiles(maps, True), F.pad(missing * worth[:, None], (0, 1)).numpy())
+    return Lifted(tints, memory)
+
+
+def _photographed(wanted: Tensor, maps: ControlMaps, bare: Scene, scene: Scene, paint: Paint) -> Lifted:
+    """`bare` is the scene without its figures."""
+    none = np.zeros((len(Surface), 3))
+
+    def shown(which: Scene, lifted: Lifted) -> Tensor:
+        return _colors(paint(which, maps.grid.size, lifted).rgb)
+
+    grey, black = (shown(scene, Lifted(none + by, blank=True)) for by in (0, -GREY))
+    covered = ((grey - black).amax(dim=1) < 0.03).view(maps.grid.shape)
+    layers = layers_of(wanted.view(*maps.grid.shape, 3), maps, covered)
+    floor = replace(scene, camera=Camera((0, 0, 4), pitch=-90), boxes=(), lights=())
+    own, plain = (paint(floor, FLOOR, lifted).rgb.mean(axis=(0, 1)) for lifted in (None, Lifted(none, blank=True)))
+    grain = GREY * own / plain.clip(1)
+    fog = daylight(scene.setting.time_of_day or "noon", None, 0).fog
+    photograph = Photograph.of(layers, maps, as_vec(grain), fog)
+    lifted = Lifted(none, air=photograph.around.air, photograph=photograph)
+    tried, gains = shown(bare, lifted), np.ones_like(none)
+    for kind, layer in ((Surface.GROUND, layers.ground), (Surface.WALL, layers.walls)):
+        if (known := (layer.known & (layers.clear == 0)).flatten()).float().mean() > 0.005:
+            gains[kind] = ((wanted[known] + 0.01) / (tried[known] + 0.01)).median(dim=0).values.clamp(0.6, 2.5)
+    return lifted._replace(photograph=photograph._replace(gains=gains))
 
 
 def _broad(difference: Tensor) -> Tensor:

@@ -1,91 +1,179 @@
-"""Laying on the scenery a first frame that is unlike the painter's own pictures. It takes the place of the patterns."""
+"""Painting the scenery from a first frame that is unlike the painter's own pictures, such as a photograph.
+
+A photograph has its own light and haze. So until the hour changes, what it paints partly glows, and the fog is undone.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
 from torch.nn import functional as F
 
-from boxdream.renderer.compiler import ControlMaps, compile_scene
+from boxdream.renderer.compiler import ControlMaps
 from boxdream.renderer.compiler.maps import Surface
-from boxdream.renderer.compiler.tiles import find_tiles
-from boxdream.renderer.daylight import as_vec
-from boxdream.renderer.memory import SpatialMemory
-from boxdream.scene import Camera, Scene, Size, Vec3
-from boxdream.scene.rays import Grid, pixel_rays
+from boxdream.renderer.compiler.raster import Raster
+from boxdream.renderer.daylight import KNEE, as_vec
+from boxdream.renderer.mini.facades import ACROSS, COLUMNS, DENSITY, ROWS, START, TOP, UP, Facades
+from boxdream.renderer.mini.inpainting import Layer
+from boxdream.renderer.mini.layering import Layers
+from boxdream.renderer.mini.rectifying import FACES
+from boxdream.renderer.mini.sky import Panorama, sky_place
+from boxdream.renderer.mini.surroundings import ground_around, sky_around
+from boxdream.renderer.patterns import COLOR_BITS, ONE, bilinear, blend, pack, unpack
+from boxdream.scene import Vec3
+from boxdream.scene.kernels import bare_kernel, inline
+from boxdream.scene.rays import FAR, GROUND, SKY, pixel_ray
+from boxdream.scene.solids import as_seen, point_in, vector_in
+from boxdream.scene.vectors import along, dot, luminance, mix, scaled, times, vec
 
-KINDS = Surface.SKY, Surface.GROUND, Surface.WALL
-TALL, FADE = 3.5, 0.08  # metres; and the share of a picture's width over which its edges fade
-BANDS, CLOUDS = 60, 0.22  # from the horizon to the zenith; and the share of the painter's own sky that is left
-_CUBE = (0, 0), (90, 0), (180, 0), (270, 0), (0, 90)  # the yaw and the pitch of each of the sky's faces
-
-
-def grown(mask: Tensor, maps: ControlMaps, by: int) -> Tensor:
-    return F.max_pool2d(mask.float().view(1, *maps.grid.shape), 2 * by + 1, 1, by).flatten() > 0
-
-
-def air_of(rgb: np.ndarray, maps: ControlMaps) -> Vec3 | None:
-    """The colour of what is just over the horizon. The far ground fades into that."""
-    low = (_band(maps, 0) < 2) & (maps.surface == Surface.SKY)
-    return as_vec(np.median(rgb.reshape(-1, 3)[low], axis=0) / 255) if low.any() else None
+GROUND_GLOW, WALL_GLOW, GLOWING = 0.45, 0.7, 1.15  # the last is how bright the painter shows what wholly glows
+WIDTHS = 512, 4096  # of the panoramas
+_SKY, _GROUND, _WALL = Surface.SKY.value, Surface.GROUND.value, Surface.WALL.value
 
 
-def cover(marks: Tensor, maps: ControlMaps, memory: SpatialMemory) -> Tensor:
-    """`marks` without the figures, and faded at the edges. The colours of its sky go all round, in `memory`.
-
-    What stands as tall as a tree stays put, so its part of the picture is left on whatever is behind it.
-    """
-    (rows, columns), drawn = maps.grid.shape, maps.drawn
-    small = maps.per_pixel(drawn.is_figure & (2 * drawn.half[:, 2] < TALL), 0).any(axis=0)
-    known, surface = ~grown(torch.tensor(small), maps, 1 + columns // 160), torch.tensor(maps.surface)
-    for kind in KINDS:
-        bridged = _bridged(marks.view(rows, columns, 4), (known & (surface == kind)).view(rows, columns))
-        marks = torch.where((surface == kind)[:, None], bridged.flatten(0, 1), marks)
-    down, across = ((torch.arange(side) + 0.5).minimum(side - 0.5 - torch.arange(side)) for side in (rows, columns))
-    inside = (down[:, None].minimum(across) / columns).flatten()
-    fade = (inside / torch.where(surface == Surface.WALL, FADE / 3, FADE)).clamp(0, 1)[:, None]
-    around = _wrap_sky(marks.numpy(), maps, (known & (surface == Surface.SKY)).numpy(), memory)
-    return (torch.tensor(around).float() * (surface == Surface.SKY)[:, None]).lerp(marks, fade * fade * (3 - 2 * fade))
+class Surroundings(NamedTuple):
+    eye: Vec3  # the photograph's
+    sky: Panorama
+    ground: Panorama
+    blurred: Panorama  # the ground, for where it is seen from much further off than it was taken
+    grain: Vec3  # the mean albedo of the ground's own material
+    air: Vec3
+    fog: float
 
 
-def _band(maps: ControlMaps, hilly: float = 0.25) -> np.ndarray:
-    """How high each pixel looks, in bands. The low ones rise and fall along the horizon."""
-    east, north, up = pixel_rays(maps.scene.camera, maps.grid.size).reshape(-1, 3).T
-    bearing = np.arctan2(east, north)
-    swell = hilly * (np.sin(5 * bearing) + 0.5 * np.sin(13 * bearing + 1) + 0.2 * np.sin(37 * bearing))
-    band = np.arctan2(np.abs(up), np.hypot(east, north)) * (2 * BANDS / np.pi)
-    return band + swell * np.interp(band, (0, 5, 16), (0, 5, 0))
+def _unseen_ground(layers: Layers, grain: Vec3) -> Layer:
+    """Its material, drawn towards the colour of the picture's foot. So it is dim in a picture of the dusk."""
+    color = torch.tensor(grain).lerp(layers.foot * 0.8, 0.75)
+    return Layer(color.expand_as(layers.ground.rgb), torch.ones_like(layers.ground.known))
 
 
-def _wrap_sky(marks: np.ndarray, maps: ControlMaps, sky: np.ndarray, memory: SpatialMemory) -> np.ndarray:
-    """Each height takes the colour that the sky mostly has there: low down, that of far woods or hills."""
-    bands = _band(maps, 0).astype(int)
-    seen = np.flatnonzero(np.bincount(bands[sky], minlength=BANDS) > 0.15 * np.bincount(bands, minlength=BANDS).max())
-    if not len(seen):
-        return np.zeros_like(marks)
-    colors = np.array([np.median(marks[sky & (bands == band)], axis=0) for band in seen])
+class Photograph(NamedTuple):
+    around: Surroundings
+    facades: Facades
+    shown: np.ndarray  # whether it paints the sky, the ground and the walls
+    gains: np.ndarray = np.ones((len(Surface), 3))  # from a colour to the albedo that shows as it
 
-    high = seen > 8  # up there, a difference between bands is only a cloud, which would become a stripe
-    colors[high] = colors[high].mean(axis=0) if high.any() else 0
+    @classmethod
+    def of(cls, layers: Layers, maps: ControlMaps, grain: Vec3, fog: float) -> "Photograph":
+        camera = maps.scene.camera
+        width = int(2 ** np.round(np.log2(np.clip(maps.grid.size.width * 360 / camera.fov, *WIDTHS))))
+        shown = np.array([bool(layer.known.float().mean() > 0.002) for layer in (layers.skies.ahead, *layers[1:3])])
+        layer = layers.ground if shown[_GROUND] else _unseen_ground(layers, grain)
+        layer = layers.skies.ahead if maps.scene.setting.void and shown[_SKY] else layer
+        sky, ground = sky_around(layers.skies, camera, width), ground_around(layer, grain, camera, width)
+        # The air is neither so dark nor so pale that the fog could not be undone, for the sky or for the ground.
+        far, shown[_GROUND] = ground[: width // 64, :, :3].mean(dim=(0, 1)), True
+        air = as_vec(far.lerp(sky[width // 32 :, :, :3].mean(dim=(0, 1)), 0.5 * shown[_SKY] * shown[_WALL]))
+        blurred = F.avg_pool2d(ground.permute(2, 0, 1), 8).permute(1, 2, 0)
+        above, below, coarse = (Panorama.of(own.numpy()) for own in (sky, ground, blurred))
+        return cls(
+            Surroundings(as_vec(camera.position), above, below, coarse, grain, air, fog), Facades(layers, maps), shown
+        )
 
-    def painted(view: ControlMaps) -> np.ndarray:
-        at = _band(view)
-        share = np.interp(at, (5, 12), (1, 1 - CLOUDS))
-        return np.column_stack([np.interp(at, seen + 0.5, own) * share for own in colors.T])
-
-    for yaw, pitch in _CUBE:
-        face = compile_scene(Scene(Camera((0, 0, 1), yaw, pitch, 0, 92), ()), Grid.full(Size(256, 256)))
-        memory.lift(face, find_tiles(face), painted(face), face.surface == Surface.SKY)
-    return painted(maps)
+    def lay(self, maps: ControlMaps, kept: np.ndarray, albedo: np.ndarray) -> None:
+        walls = self.facades.texels, self.facades.placings(maps), maps.transforms
+        _lay(maps.raster, maps.view, self.around, walls, self.gains, kept[:3] * self.shown > 0, kept[_SKY] > 0, albedo)
 
 
-def _bridged(marks: Tensor, known: Tensor) -> Tensor:
-    """Fill each row's gaps from their ends. In a photograph, the painter's own ground would show there as holes."""
-    width = known.shape[1]
-    at = torch.arange(width, device=known.device).expand_as(known)
-    left, right = at.where(known, -1).cummax(1).values, at.where(known, width).flip(1).cummin(1).values.flip(1)
-    left, right = left.where(left >= 0, right), right.where(right < width, left)
-    share = ((at - left) / (right - left).clamp_min(1)).clamp(0, 1)[..., None]
-    for sides in ((left, right), (2 * left - at, 2 * right - at)):  # the ends' colours, and then their reflections
-        ends = [marks.gather(1, side.clamp(0, width - 1)[..., None].expand_as(marks)) for side in sides]
-        marks = ends[0].lerp(ends[1], share)
-    return marks * known.any(dim=1)[:, None, None]
+@inline
+def _towards(panorama: Panorama, ray: Vec3) -> int:
+    u, v = sky_place(panorama, ray)
+    return bilinear(panorama.texels, 0, panorama.width, panorama.height, u, v)
+
+
+@inline
+def _ground(around: Surroundings, point: Vec3, far: float, own: int) -> Vec3:
+    """Seen from nearer than it was taken, it is a blur, and the material gives it a grain."""
+    ray = along(point, around.eye, -1.0)
+    zoom, texel = np.sqrt(dot(ray, ray)) / far, _towards(around.ground, ray)
+    if zoom < 0.6 or zoom > 1.8:
+        texel = blend(texel, _towards(around.blurred, ray), int(min(max(2 - zoom / 0.3, zoom / 1.8 - 1), 0.9) * ONE))
+    color, plain = unpack(texel)
+    share = max(plain, min(zoom - 1.05, 1.0)) * min(luminance(color) / (luminance(around.grain) + 0.02), 1.5)
+    return along(color, along(unpack(own)[0], around.grain, -1.0), share)
+
+
+@inline
+def _mirrored(share: float, texels: int) -> float:
+    return min(max(1 - abs(share - 2 * np.floor(share / 2) - 1), 0.5 / texels), 1 - 0.5 / texels)
+
+
+@inline
+def _facade(texels: np.ndarray, row: np.ndarray, u: float, v: float, footprint: float) -> int:
+    start, columns, rows, wide = int(row[START]), int(row[COLUMNS]), int(row[ROWS]), footprint * row[DENSITY]
+    u, v = u * row[ACROSS] + (row[ACROSS] < 0), v * row[UP]
+    while wide > 2 and min(columns, rows) > 2:
+        start, columns, rows, wide = start + columns * rows, columns // 2, rows // 2, wide / 2
+    texel = bilinear(texels, start, columns, rows, _mirrored(u, columns), _mirrored(v, rows))
+    if wide <= 1:
+        return texel
+    start, columns, rows = start + columns * rows, columns // 2, rows // 2
+    coarser = bilinear(texels, start, columns, rows, _mirrored(u, columns), _mirrored(v, rows))
+    return blend(texel, coarser, int(min(wide - 1, 1) * ONE))
+
+
+@inline
+def _unrolled(channel: float) -> float:
+    """What the painter rolls off to that."""
+    over = min(max(channel - KNEE, 0.0), 0.15)
+    return channel + over * over / (1.08 - KNEE - over)
+
+
+@inline
+def _unfogged(around: Surroundings, color: Vec3, far: float) -> Vec3:
+    haze = min(around.fog * far, 1.0)
+    color = _unrolled(color[0]), _unrolled(color[1]), _unrolled(color[2])
+    return mix(around.air, color, 1 + haze * (1 + haze * (0.5 + haze * 0.25)))
+
+
+@inline
+def _side(facing: Vec3) -> int:
+    axis = 0 if abs(facing[0]) > max(abs(facing[1]), abs(facing[2])) else 1 if abs(facing[1]) > abs(facing[2]) else 2
+    return 2 * axis + (facing[axis] > 0)
+
+
+@bare_kernel
+def _lay(
+    raster: Raster,
+    view: np.ndarray,
+    around: Surroundings,
+    walls: tuple[np.ndarray, np.ndarray, np.ndarray],
+    gains: np.ndarray,
+    wanted: np.ndarray,
+    same_hour: bool,
+    albedo: np.ndarray,
+) -> None:
+    (texels, placings, transforms), eye, pixel = walls, vec(view, 0, 0), np.sqrt(dot(vec(view, 2, 0), vec(view, 2, 0)))
+    for y in range(len(albedo)):
+        for x in range(albedo.shape[1]):
+            face, ray = raster.face[y, x], pixel_ray(view, x, y)
+            owner, depth = as_seen(transforms, raster.owner[face]), 1 / max(raster.nearness[y, x], 1 / FAR)
+            point, far, through = along(eye, ray, depth), depth * np.sqrt(dot(ray, ray)), 0.0
+            if not wanted[_SKY if owner == SKY else _GROUND if owner == GROUND else _WALL]:
+                continue
+            if owner == SKY:
+                texel = _towards(around.sky, ray) if ray[2] > -0.01 else _towards(around.ground, ray) & COLOR_BITS
+                albedo[y, x] = blend(texel, albedo[y, x], texel >> 48)
+                continue
+            if owner == GROUND:
+                color, gain, glow = _ground(around, point, far, albedo[y, x]), vec(gains, _GROUND, 0), GROUND_GLOW
+            else:
+                side, at = (
+                    _side(vector_in(transforms, owner, vec(raster.normal, face, 0))),
+                    point_in(transforms, owner, point),
+                )
+                if placings[owner, side, START] < 0:
+                    continue
+                u, v = dot(at, vec(FACES[side], 1, 0)) / 2 + 0.5, dot(at, vec(FACES[side], 2, 0)) / 2 + 0.5
+                footprint = 0.6 * pixel * depth / np.sqrt(abs(dot(vec(raster.normal, face, 0), ray)) + 0.02)
+                color, through = unpack(_facade(texels, placings[owner, side], u, v, footprint))
+                through = max(through, v > placings[owner, side, TOP] + 1e-3)
+                gain, glow = vec(gains, _WALL, 0), WALL_GLOW
+            if not same_hour:
+                albedo[y, x] = pack(color, 0.0)
+                continue
+            color = times(_unfogged(around, color, far), gain)
+            if through > 0 and wanted[_SKY]:
+                sky = scaled(_unfogged(around, unpack(_towards(around.sky, ray))[0], far), 1 / GLOWING)
+                color, glow = mix(color, sky, through), glow + (1 - glow) * through
+            albedo[y, x] = pack(color, glow)

@@ -14,25 +14,23 @@ from boxdream.agents.author.writing.source import Source
 from boxdream.scene import Box, Camera
 from boxdream.worlds.starter import lua_string
 
-TRUNK = 0.6, 0.6, 2.5
 REACH, FINE = (
     20,
     8,
 )  # cells to each side of the player that may be used, and the steps across one that a way is found in
+HEAD_HIGH, TILTS = 2.5, (5, 15)  # the player looks up or down as a camera under that height did, within these degrees
 BODY, CLEAR = 0.45, 0.7  # metres from what is solid: for the player to pass, and for a thing to stand
 # By a box's look: the name of its kind, and its fields. Any other look is furniture's.
 _SCENERY = {
     "wall": ("masonry", 'look = "wall", solid = true'),
     "ceiling": ("ceiling", 'look = "wall", solid = true'),
-    "lining": ("lining", 'look = "wall", material = MATERIAL'),
     "light": ("room_light", 'visible = false, size = {0.2, 0.2, 0.2}, light = { color = "#fff4e6", range = RANGE }'),
-    "tree": ("crown", 'look = "tree", on_spawn = function(self) spawn(TRUNK, self) end'),
-    "bush": ("shrub", 'look = "bush"'),
+    "tree": ("foliage", 'look = "tree", solid = true'),
 }
 
 
 class Sighted(NamedTuple):
-    """Places are from where the player stands."""
+    """Places are from where the player stands. A box's `material` names the file of its own look, if it has one."""
 
     file: str  # the first frame's name
     files: dict[str, bytes]  # all that the world needs beside it, by name
@@ -76,19 +74,15 @@ def _player(rows: list[str]) -> tuple[int, int]:
 
 
 def _free_cells(sighted: Sighted) -> list[tuple[int, int]]:
-    """Those that the player can walk to, each east and north of the player's.
-
-    None is under a tree, whose box would touch what was put there.
-    """
+    """Those that the player can walk to, each east and north of the player's."""
     steps = np.arange(-REACH * FINE, REACH * FINE + 1) * CELL / FINE
     spots = np.stack(np.meshgrid(steps, steps, indexing="ij"), axis=-1)
-    way, room = np.full((2, *spots.shape[:2]), np.inf)
+    room = np.full(spots.shape[:2], np.inf)
     for box in (*sighted.seen, *sighted.unseen, *(box for _, box in sighted.things)):
         if box.position[2] == 0:
-            room = np.minimum(room, own := gaps(spots, box))
-            way = np.minimum(way, gaps(spots, box._replace(size=TRUNK)) if box.look == "tree" else own)
-    way[middle := (REACH * FINE, REACH * FINE)] = np.inf
-    regions = label(way > BODY)[0]
+            room = np.minimum(room, gaps(spots, box))
+    room[middle := (REACH * FINE, REACH * FINE)] = np.inf
+    regions = label(room > BODY)[0]
     free = ((regions == regions[middle]) & (room > CLEAR))[::FINE, ::FINE]
     return [(east, north) for east, north in (np.argwhere(free) - REACH).tolist() if east or north]
 
@@ -108,6 +102,7 @@ def _spawn(kind: str, box: Box, origin: tuple[int, int]) -> str:
     fields = [f"x = {x:g}, y = {y:g}", *[f"z = {z:g}"] * bool(z), *[f"yaw = {box.yaw % 360:.1f}"] * bool(box.yaw)]
     fields += [f"size = {triple(box.size)}"] * (box.look != "light")
     fields += [f'color = "#{bytes(round(part * 255) for part in box.color).hex()}"'] if box.color else []
+    fields += [f"look = {lua_string(box.material)}"] * bool(box.material)
     return f"spawn({lua_string(kind)}, {{ {', '.join(fields)} }})"
 
 
@@ -128,10 +123,7 @@ def _write_scenery(source: Source, sighted: Sighted, origin: tuple[int, int]) ->
             kind = declare(f"spare_{box.look.replace('-', '_')}", f"look = {lua_string(box.look)}, solid = true")
             return _spawn(kind, box, origin)
         name, fields = _SCENERY[box.look]
-        if box.look == "tree":
-            trunk = declare("trunk", f"visible = false, solid = true, size = {triple(TRUNK)}")
-            fields = fields.replace("TRUNK", lua_string(trunk))
-        fields = fields.replace("RANGE", f"{5 + 3 * box.position[2]:.0f}").replace("MATERIAL", lua_string(box.material))
+        fields = fields.replace("RANGE", f"{5 + 3 * box.position[2]:.0f}")
         return _spawn(declare(name, fields), box, origin)
 
     def part(title: str, boxes: Iterable[Box]) -> str:
@@ -151,10 +143,12 @@ def write_sighted(source: Source, sighted: Sighted, rows: list[str]) -> None:
     setting = {name: lua_string(value) for name, value in (sighted.setting | {"first_frame": sighted.file}).items()}
     for name, value in (setting | {"first_camera": view}).items():
         source.set_field(source.calls("world")[0][1][0], name, value)
+    if abs(camera.pitch) > TILTS[0] and camera.position[2] < HEAD_HIGH:
+        add_to_function(source, "start", f"player.pitch = {np.clip(camera.pitch, -TILTS[1], TILTS[1]):.0f}")
     for kind, box in sighted.things:
         if kind not in source.kinds():
             source.declare(f"kind {lua_string(kind)} {{ solid = true }}")
         if kind != box.look or declared(source, kind, "look"):
-            set_field(source, kind, "look", lua_string(box.look))
+            set_field(source, kind, "look", lua_string(box.material or box.look))
         add_to_function(source, "start", _spawn(kind, box, origin))
     _write_scenery(source, sighted, origin)
