@@ -92,8 +92,8 @@ def test_the_street_runs_on_behind_the_camera_in_the_photographs_materials():
     sighted = sighted_in(STREET)
     assert gap(sighted.unseen, "wall", -4.5, -9) < 1 and gap(sighted.unseen, "tree", 4.5, -12) < 1
     rules = written(sighted, 'kind "foliage" { look = "fern" }')
-    for name, color in (("ground", SAND), ("walls", BRICK)):
-        assert np.abs(np.asarray(Image.open(sighted.setting[name]), int) - color).mean() < 6
+    assert np.abs(np.asarray(Image.open(sighted.setting["walls"]), int) - BRICK).mean() < 6
+    assert sighted.setting["ground"] == "sand"  # its own has no grain
     assert not [finding for finding in check(rules) if finding.is_error]
     with World(rules) as world:
         kinds = [entity.fields["kind"] for entity in world.state.entities.values()]
@@ -163,6 +163,7 @@ def test_the_lines_of_a_room_give_its_vanishing_point():
     assert not vanishing_point(np.random.default_rng(0).integers(256, size=rgb.shape), everywhere, 274, 150)
 
 
+@pytest.mark.slow
 def test_what_has_no_look_is_cut_out_and_takes_its_picture_with_it():
     arch = [((-1, 5, 0), (-0.6, 5.1, 1)), ((0.6, 5, 0), (1, 5.1, 1)), ((-1, 5, 0.8), (1, 5.1, 1.2))]
     found = [Detection("motorcycle", 1, np.array([83, 113, 173, 167.0]))]

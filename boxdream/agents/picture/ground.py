@@ -61,7 +61,8 @@ def _lowest_horizon(stuff: np.ndarray) -> float:
     for kinds, times in (((Stuff.BUILDING,), STOREYS), ((Stuff.TREE, Stuff.HILL), TREES)):
         own = np.isin(stuff, kinds) & (rows < feet)
         if own.mean() > 3 * LEAST_SHARE and (stuff == Stuff.SKY).mean() > LEAST_SHARE:
-            least = max(least, np.percentile((feet - own.sum(axis=0) / times)[own.any(axis=0)], 10))
+            heights = own.sum(axis=0) * np.where(own[0], 3, 1)  # what the frame cuts off may be far higher
+            least = max(least, np.percentile((feet - heights / times)[own.any(axis=0)], 10))
     return least
 
 

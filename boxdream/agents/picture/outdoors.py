@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
-from scipy.ndimage import binary_opening, label, maximum_filter, median_filter
+from scipy.ndimage import binary_opening, label, median_filter, minimum_filter
 
 from boxdream.agents.picture.lift import EYE, corners
 from boxdream.agents.picture.skyline import FAR, STEP, Skyline, View, bearings, heading, runs, skyline
@@ -95,7 +95,8 @@ def _facade(line: Skyline, piece: np.ndarray, edge: float) -> Iterator[tuple[np.
 
 def buildings(view: View, things: Sequence[Box]) -> list[Box]:
     mask = _rooted(view.stuff, MASONRY)
-    line = _behind(skyline(view, maximum_filter(mask, (1, 5)) & (mask | (view.depth > 0)), whole=False), things)
+    depth = minimum_filter(np.where(mask, view.depth, np.inf), (1, 5))  # a little wider, to be sure to hold it all
+    line = _behind(skyline(view._replace(depth=depth), np.isfinite(depth), whole=False), things)
     line = line._replace(reach=(reach := median_filter(line.reach, 5)), top=EYE + (line.top - EYE) * reach / line.reach)
     walls, edge = [], np.abs(bearings(view)[:, 0]).min() - 2 * STEP
     for run in runs(line, 1.5) if mask.mean() > STRAY else ():

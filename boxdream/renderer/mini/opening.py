@@ -41,6 +41,7 @@ SLACK = 0.04  # a difference up to this is the painter's own error, and is not r
 SHADED = 0.93  # a pixel that the figures darken to this share is in their shadow
 FOREIGN = 0.5  # a picture that differs from the painter's in more than this share is not one of its own kind
 FOREIGN_WITH_PICTURES = 0.15  # materials that were cut from a photograph make much of it agree
+SEEDED = 0.1  # another seed's picture of a palette may differ everywhere, but by less than this on average
 FLOOR = Size(64, 48)  # a view of the ground alone, for its material's mean colour
 GREY, PROBE = 0.5, -0.15  # an albedo and a change of it, by which the light on each pixel is found
 
@@ -141,7 +142,8 @@ def lift(png: bytes, scene: Scene, paint: Paint) -> Lifted:
     missing -= torch.tensor(tints).float()[surface]
     worth = _broad(missing.abs().amax(dim=1).view(1, *maps.grid.shape)).flatten() * lasting
     pictured = any(isinstance(pattern, bytes) for pattern in maps.drawn.patterns)
-    if worth.sum() >= (FOREIGN_WITH_PICTURES if pictured else FOREIGN) * lasting.sum():
+    unlike = worth.sum() >= (FOREIGN_WITH_PICTURES if pictured else FOREIGN) * lasting.sum()
+    if unlike and (maps.drawn.patterns or not missing[lasting].abs().mean() < SEEDED):
         return _photographed(wanted, maps, bare, scene, paint)
     memory.lift(maps, find_tiles(maps, True), F.pad(missing * worth[:, None], (0, 1)).numpy())
     return Lifted(tints, memory)
