@@ -157,6 +157,8 @@ def test_a_wall_like_one_in_a_photograph_shows_its_facade_and_the_sky_beside_its
     behind = frames(mini, [scene, replace(scene, camera=Camera((0, 0, 1.6), 180))])[-1]
     assert gap(behind[30:48, 84:105], (200, 60, 50)) < 25 > gap(behind[30:48, 55:76], (220, 200, 70))
     assert gap(behind[13:24, 79:81], (200, 60, 50)) < 30 and gap(behind[12:22, 55:70], (90, 130, 220)) < 6
+    night = frames(mini, [replace(scene, setting=scene.setting.changed({"time_of_day": "night"}))])[0]
+    assert gap(night[12:22, 55:70], night[12:22, 30:45]) < 14
 
 
 def test_a_photographs_sea_reaches_the_horizon_all_round(mini):

@@ -18,7 +18,7 @@ BENT, SLANT = (
 UNEVEN, HEADROOM = 0.05, 0.025  # radians: the sky that a step may hold on average, and what is added above it
 NARROWEST, BROAD = 3, 7  # degrees: of a step, and of a building
 THICKNESSES, RUNS_ON = (8, 5, 3, 1.5, 0.5), 12  # metres; the last is how far a wall goes on outside the picture
-STRAY = 0.015  # less of a picture than this is no building
+STRAY, SCRAP = 0.015, 4  # less of a picture than this is no building, nor are fewer square metres
 BUSH, MOST_WALLS = 2.4, 24  # metres high
 THICKET = 11, 0.3  # a tree whose top is not seen becomes one: its least distance, and its height over that
 LOW, THIN = 0.06, 0.3  # the least height of a tree, over its distance; and its least width, over its height
@@ -101,6 +101,8 @@ def buildings(view: View, things: Sequence[Box]) -> list[Box]:
     walls, edge = [], np.abs(bearings(view)[:, 0]).min() - 2 * STEP
     for run in runs(line, 1.5) if mask.mean() > STRAY else ():
         first, last = line.bearing[run[[0, -1]]] + (-2 * STEP, 2 * STEP)
+        if len(run) < BROAD or (line.reach * line.top)[run].sum() * STEP < SCRAP:
+            continue
         for piece in _pieces(run, lambda own: _straight(line, own)[1]):
             for left, right, height in _facade(line, piece, edge):
                 for thickness in THICKNESSES:  # as deep as it can be without coming into view
@@ -108,7 +110,7 @@ def buildings(view: View, things: Sequence[Box]) -> list[Box]:
                     seen = np.arctan2(x, y).clip(-edge, edge)
                     if first <= seen.min() and seen.max() <= last and thickness < wall.size[0]:
                         break
-                walls += [wall] * bool(height > 0.7 and len(run) >= BROAD)
+                walls += [wall] * bool(height > 0.7)
     return sorted(walls, key=lambda wall: -wall.size[0] * wall.size[2])[:MOST_WALLS]
 
 

@@ -15,7 +15,7 @@ from boxdream.agents.picture.cutouts import Cutout, cut_thing, cut_tree
 from boxdream.agents.picture.depth import scenery_depth
 from boxdream.agents.picture.detect import Detection
 from boxdream.agents.picture.ground import ground_points, pitch_of, size_of
-from boxdream.agents.picture.lift import facing_camera, lift, usual_focal
+from boxdream.agents.picture.lift import corners, facing_camera, lift, outlines, usual_focal
 from boxdream.agents.picture.light import hour_of, palette_of
 from boxdream.agents.picture.materials import ground_material, wall_material
 from boxdream.agents.picture.models import Eyes
@@ -90,7 +90,9 @@ def _things(
     """A person's box takes in outstretched arms. What has no look is cut out, or takes that of another of its class."""
     things, cut = list[Box](), dict[str, Box]()
     for own, box in zip(found, boxes, strict=True):
-        if box.look == "person":
+        beyond = (outlines(view.camera, Size(*picture.size), corners(box)) - own.box) * (1, 1, -1, -1)
+        height = own.box[3] - own.box[1]
+        if box.look == "person" and (beyond.max() > 0.03 * height or height > picture.height / 4):
             box = facing_camera(view.camera, Size(*picture.size), box, own.box, box.size[1] / 2)
             box = box._replace(yaw=box.yaw + 180)
         elif box.look == "box" and (own.label not in cut or len(files) < MOST_CUT):

@@ -53,13 +53,16 @@ def _skies(rgb: Tensor, known: Tensor, slopes: Tensor, walls: Tensor) -> Skies:
         return Skies(own, tidy, tidy)
     plain = known & high & ~grown(dark, rim)
     rows = plain.float().mean(dim=1)
-    clear = inpainted(rgb, plain & (rows >= min(OPEN, float(rows.max())))[:, None])
+    clear = inpainted(rgb, ample := plain & (rows >= min(OPEN, float(rows.max())))[:, None])
+    clear = inpainted(rgb, ample | (plain & ((rgb - clear.rgb).norm(dim=2) < 0.3)))  # it pales towards the horizon
     ends = np.flatnonzero(np.diff(~walled.any(dim=0).numpy(), prepend=False, append=False)).reshape(-1, 2)
     left, right = max(ends, key=np.ptp, default=(0, 0))
     aside = (
         tidy._replace(rgb=tidy.rgb[:, folded(np.arange(width), left, right)]) if right - left > OPEN * width else clear
     )
-    hidden = blurred(F.max_pool1d(-walled[None].float(), 8 * rim + 1, 1, 4 * rim)[0] < 0, rim)[..., None]
+    # Behind a wall it is clear too, but for near its ends, and under a wood or a hill that rises above it.
+    hidden = walled & ~(dark & rooted).cummax(0).values
+    hidden = blurred(F.max_pool1d(-hidden[None].float(), 8 * rim + 1, 1, 4 * rim)[0] < 0, rim)[..., None]
     own = own._replace(rgb=own.rgb.lerp(clear.rgb, hidden * ~own.known[..., None]))
     return Skies(own, tidy._replace(rgb=tidy.rgb.lerp(clear.rgb, hidden)), aside)
 

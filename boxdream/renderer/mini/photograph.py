@@ -72,7 +72,8 @@ class Photograph(NamedTuple):
 
     def lay(self, maps: ControlMaps, kept: np.ndarray, albedo: np.ndarray) -> None:
         walls = self.facades.texels, self.facades.placings(maps), maps.transforms
-        _lay(maps.raster, maps.view, self.around, walls, self.gains, kept[:3] * self.shown > 0, kept[_SKY] > 0, albedo)
+        wanted, above = kept[:3] * self.shown > 0, np.zeros(albedo.shape[1] + 2, np.int64)
+        _lay(maps.raster, maps.view, self.around, walls, self.gains, wanted, kept[_SKY] > 0, above, albedo)
 
 
 @inline
@@ -132,6 +133,14 @@ def _side(facing: Vec3) -> int:
     return 2 * axis + (facing[axis] > 0)
 
 
+@inline
+def _spread(above: np.ndarray, x: int) -> Vec3:
+    """A new hour's sky is not known behind a wall, so it is spread down from the last seen in each column, or 0."""
+    left, right = above[x - 1], above[x + 1]
+    above[x] = blend(left, right, ONE // 2) if left and right else above[x] or left
+    return unpack(above[x])[0]
+
+
 @bare_kernel
 def _lay(
     raster: Raster,
@@ -141,6 +150,7 @@ def _lay(
     gains: np.ndarray,
     wanted: np.ndarray,
     same_hour: bool,
+    above: np.ndarray,
     albedo: np.ndarray,
 ) -> None:
     (texels, placings, transforms), eye, pixel = walls, vec(view, 0, 0), np.sqrt(dot(vec(view, 2, 0), vec(view, 2, 0)))
@@ -149,6 +159,8 @@ def _lay(
             face, ray = raster.face[y, x], pixel_ray(view, x, y)
             owner, depth = as_seen(transforms, raster.owner[face]), 1 / max(raster.nearness[y, x], 1 / FAR)
             point, far, through = along(eye, ray, depth), depth * np.sqrt(dot(ray, ray)), 0.0
+            if owner == SKY:
+                above[x + 1] = albedo[y, x]
             if not wanted[_SKY if owner == SKY else _GROUND if owner == GROUND else _WALL]:
                 continue
             if owner == SKY:
@@ -158,19 +170,18 @@ def _lay(
             if owner == GROUND:
                 color, gain, glow = _ground(around, point, far, albedo[y, x]), vec(gains, _GROUND, 0), GROUND_GLOW
             else:
-                side, at = (
-                    _side(vector_in(transforms, owner, vec(raster.normal, face, 0))),
-                    point_in(transforms, owner, point),
-                )
+                normal, at = vec(raster.normal, face, 0), point_in(transforms, owner, point)
+                side = _side(vector_in(transforms, owner, normal))
                 if placings[owner, side, START] < 0:
                     continue
                 u, v = dot(at, vec(FACES[side], 1, 0)) / 2 + 0.5, dot(at, vec(FACES[side], 2, 0)) / 2 + 0.5
-                footprint = 0.6 * pixel * depth / np.sqrt(abs(dot(vec(raster.normal, face, 0), ray)) + 0.02)
+                footprint = 0.6 * pixel * depth / np.sqrt(abs(dot(normal, ray)) + 0.02)
                 color, through = unpack(_facade(texels, placings[owner, side], u, v, footprint))
                 through = max(through, v > placings[owner, side, TOP] + 1e-3)
                 gain, glow = vec(gains, _WALL, 0), WALL_GLOW
             if not same_hour:
-                albedo[y, x] = pack(color, 0.0)
+                color = mix(color, scaled(_spread(above, x + 1), 1 / GLOWING), through) if through > 0 else color
+                albedo[y, x] = pack(color, through)
                 continue
             color = times(_unfogged(around, color, far), gain)
             if through > 0 and wanted[_SKY]:

@@ -100,7 +100,9 @@ def completed(seen: Rectified, others: list[Rectified]) -> Tensor:
     tiled = _tiled(donor, rows, columns)
     if seen.side >= UPRIGHT:  # a ceiling is seen at a slant, and what hangs from it would repeat as streaks
         tiled = tiled.lerp(tiled.mean(dim=(0, 1)), 0.55)
-    return tiled.lerp(seen.picture, share[..., None])
+    whole = tiled.lerp(seen.picture, share[..., None])
+    whole[..., 3] = whole[..., 3].cummax(0).values  # nothing floats
+    return whole
 
 
 def repeats_of(metres: np.ndarray, picture: np.ndarray) -> np.ndarray:
