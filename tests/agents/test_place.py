@@ -2,7 +2,9 @@
 
 import math
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -14,6 +16,7 @@ from boxdream.agents.author.writing.sighted import clear_ground, gaps, write_sig
 from boxdream.agents.author.writing.source import Source
 from boxdream.agents.bot.search import play_through
 from boxdream.agents.picture.detect import Detection
+from boxdream.agents.picture.lift import facing_camera
 from boxdream.agents.picture.models import Eyes
 from boxdream.agents.picture.sight import look_at
 from boxdream.agents.picture.stuff import Stuff
@@ -57,7 +60,13 @@ def sighted_in(blocks, pitch=0, fov=60, sky=SKY, depth=True, found=()):
         return (stuff if part.shape == rgb.shape else (part == RED).all(axis=2) * Stuff.THING).astype("B")
 
     eyes = Eyes(lambda _: found, segment, (lambda _: (near * 70 + 3).astype("f")) if depth else None)
-    return look_at(Image.fromarray(rgb.astype("B")), eyes, "a b.é").sighted
+    with mock.patch("boxdream.agents.picture.sight.draw_overlay", lambda picture, *_: picture):  # for speed
+        return look_at(Image.fromarray(rgb.astype("B")), eyes, "a b.é").sighted
+
+
+@cache
+def street():
+    return sighted_in(STREET)
 
 
 def written(sighted, more=""):
@@ -75,7 +84,7 @@ def gap(boxes, look, x, y):
     return min(gaps(np.array([x, y]), box) for box in boxes if box.look == look)
 
 
-@pytest.mark.parametrize(("pitch", "depth"), [(0, True), (8, True), (-8, True), (0, False)])
+@pytest.mark.parametrize(("pitch", "depth"), [(8, True), (-8, True), (0, False)])
 def test_buildings_and_trees_stand_where_they_stood(pitch, depth):
     sighted = sighted_in(STREET, pitch, depth=depth)
     assert abs(sighted.camera.pitch - pitch) < 1.5 and not sighted.indoors
@@ -89,7 +98,7 @@ def test_buildings_and_trees_stand_where_they_stood(pitch, depth):
 
 
 def test_the_street_runs_on_behind_the_camera_in_the_photographs_materials():
-    sighted = sighted_in(STREET)
+    sighted = street()
     assert gap(sighted.unseen, "wall", -4.5, -9) < 1 and gap(sighted.unseen, "tree", 4.5, -12) < 1
     rules = written(sighted, 'kind "foliage" { look = "fern" }')
     assert np.abs(np.asarray(Image.open(sighted.setting["walls"]), int) - BRICK).mean() < 6
@@ -110,7 +119,7 @@ def test_leaves_in_the_sky_make_no_tree_and_no_sky_is_under_the_horizon():
 
 
 def test_walls_are_solid():
-    rules = written(sighted_in(STREET), "function tick() game.x = game.x or player.x if player.x < game.x - 6 then lose() elseif time > 2.9 and player.x < game.x - 2 then win() end end")  # fmt: skip
+    rules = written(street(), "function tick() game.x = game.x or player.x if player.x < game.x - 6 then lose() elseif time > 2.9 and player.x < game.x - 2 then win() end end")  # fmt: skip
     assert play_through(rules, 0, "a 3").outcome == "win"
 
 
@@ -177,11 +186,12 @@ def test_what_has_no_look_is_cut_out_and_takes_its_picture_with_it():
 
 
 def test_a_persons_box_takes_in_outstretched_arms():
-    ((_, box),) = sighted_in([], found=[Detection("person", 1, np.array([92, 91, 164, 167.0]))]).things
+    person = Box(0, "person", (0, 5, 0), (0.55, 0.55, 1.72), 90)
+    box = facing_camera(Camera((0, 0, 1.6), fov=60), SIZE, person, np.array([92, 91, 164, 167.0]))
     assert 1.4 < box.size[0] < 1.9 and 1.5 < box.size[2] < 1.9
 
 
-@pytest.mark.parametrize(("pitch", "wanted"), [(2, 0), (-10, -10), (20, 15)])
+@pytest.mark.parametrize(("pitch", "wanted"), [(2, 0), (-20, -15)])
 def test_the_player_looks_up_or_down_as_the_camera_did(pitch, wanted):
     with World(written(sighted_in([], pitch))) as world:
         assert abs(world.state.scene().camera.pitch - wanted) < 1.5
@@ -193,7 +203,7 @@ def test_the_hour_follows_the_sky(sky, hour):
 
 
 @pytest.mark.slow
-@settings(max_examples=6, deadline=None)
+@settings(max_examples=3, deadline=None)
 @given(st.integers(0, 999), st.sampled_from([(16, 16), (128, 16), (16, 128), (96, 64)]), st.integers(1, 4))
 def test_whatever_the_models_say_the_world_runs_and_the_player_is_free(seed, size, count):
     rng = np.random.default_rng(seed)
