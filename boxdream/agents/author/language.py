@@ -13,7 +13,9 @@ from boxdream.agents.author.plan.request import plain, quotations
 from boxdream.errors import UserError
 from boxdream.looks.words import look_words
 
-ENGLISH, NO_GAME = "English", "not a game"
+ENGLISH, LANGUAGE, GAME, NO_GAME = "English", "its language", "a game", "not a game"
+_COMMAS = ("\uff0c", "\uff1b")  # Chinese joins whole sentences with these
+_PIECE = r"(?:“[^”]*”|[^.!?。\uff01\uff1f\uff0c\uff1b]|\.(?=\d))+.?"
 _CODES = "en es fr de pt it nl pl sv da no fi cs hu ro ca tr id vi ja ko zh ru uk bg sr ar fa ur hi el he th"
 _LANGUAGES = (
     "English Spanish French German Portuguese Italian Dutch Polish Swedish Danish Norwegian Finnish Czech Hungarian "
@@ -41,7 +43,8 @@ def _likely(words: str) -> list[str]:
 def _glossary(request: str) -> str:
     """The library knows its looks' Chinese names better than a small model does."""
     words = {word: look for word, look in look_words().items() if len(word) > 1 and not word.isascii()}
-    found = dict.fromkeys(regex.findall(r"\L<words>", request, words=words))
+    words |= CUES["false_friends"]
+    found = dict.fromkeys(regex.findall(r"\L<words>", request.lower(), words=words))
     return f"\n({', '.join(f'{word}: {words[word]}' for word in found)})".replace("-", " ") * bool(found)
 
 
@@ -52,23 +55,31 @@ class Language:
 
     def english(self) -> str:
         if not self._english:
-            own = regex.sub("“.*?”", "", self._request)
-            ways = [name if name == ENGLISH else f"{name}: {LETTER}+" for name in _likely(own)]
-            answer = self._ask(self._request + _glossary(own), ways) if ways != [ENGLISH] else ENGLISH
-            self._name, _, translation = answer.partition(": ")
-            english = plain(translation) if translation.strip() else self._request
+            likely = _likely(regex.sub("“.*?”", "", self._request))
+            english = self._translated(likely) if likely != [ENGLISH] else self._request
             if not any(map(str.isalnum, self._request)) or (self._is_whole_game and not self._is_a_game(english)):
                 raise UserError("That is not a request for a game. Say what the player does, and what wins.")
             self._english = english
         return self._english
 
-    def _ask(self, question: str, ways: list[str]) -> str:
-        return Conversation(self._model, "english").fill(question, {"answer": "|".join(ways)})["answer"]
+    def _translated(self, likely: list[str]) -> str:
+        """Each piece is a key of the answer, so the model cannot pass one over."""
+        pieces = dict.fromkeys(filter(None, map(str.strip, regex.findall(_PIECE, self._request))))
+        patterns = {LANGUAGE: "|".join(likely)} | dict.fromkeys(pieces, f"{LETTER}+")
+        answer = Conversation(self._model, "english").fill(self._request + _glossary(self._request), patterns)
+        self._name = answer[LANGUAGE]
+        ended = (
+            answer[piece].strip().rstrip(",.")
+            + ("," if piece.endswith(_COMMAS) else "." * (answer[piece][-1] not in "!?"))
+            for piece in pieces
+        )
+        return self._request if self._name == ENGLISH else plain(" ".join(ended))
 
     def _is_a_game(self, english: str) -> bool:
         """The model is asked only if the words leave a doubt, since it has refused real games."""
-        is_plain = says(CUES["playing"], english) or sum(len(words) for _, words, _ in commands_in(english)) > 1
-        return bool(is_plain) or self._ask(english, [ENGLISH, NO_GAME]) == ENGLISH
+        if says(CUES["playing"], english) or sum(len(words) for _, words, _ in commands_in(english)) > 1:
+            return True
+        return Conversation(self._model, "game").fill(english, {"answer": f"{GAME}|{NO_GAME}"})["answer"] == GAME
 
     def written(self, write: Callable[..., str]) -> str:
         """`write` takes a `message` function. It runs once to find the messages, and again to use them translated."""

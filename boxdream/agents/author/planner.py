@@ -23,7 +23,7 @@ from boxdream.agents.author.plan.gaps import Gap, gaps_in
 from boxdream.agents.author.plan.levels import by_level, first_level_text
 from boxdream.agents.author.plan.names import PLAYER, Names, names_in
 from boxdream.agents.author.plan.phrases import Call, Forms, Statement
-from boxdream.agents.author.plan.places import PLACES, places_named
+from boxdream.agents.author.plan.places import places_named
 from boxdream.agents.author.plan.reading import in_order, setting_of, with_answer, with_details
 from boxdream.agents.author.plan.request import parts_of
 from boxdream.agents.author.proof import Draft
@@ -112,7 +112,7 @@ class WorldPlanner(_Planner):
         for i, part in enumerate(parts):
             names = {} if is_free else name_slots(" ".join(parts[: i + 1]), seen)
             names |= {} if is_free else {"money": name_slots(request, ["coin"])["money"]}  # a price often comes later
-            slots = {"place": "|".join(PLACES)} | number_slots(part, request) | names
+            slots = number_slots(part, request) | names
             patterns[part] = part_pattern(forms, effects, slots, part, request)
         patterns |= {"place": "|".join(places_named(first_level_text(parts))), "title": f"{LETTER}{{1,40}}"}
         more = "\n" + PROMPTS["again"]["sighted"].format(things=sighted.describe()) if sighted and seen else ""

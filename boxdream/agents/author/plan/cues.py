@@ -11,7 +11,7 @@ from boxdream.agents.author.plan import phrases
 from boxdream.agents.author.plan.appearance import appearance
 from boxdream.agents.author.plan.names import PLAYER, singular
 from boxdream.agents.author.plan.phrases import NAMING, Call, Forms, Statement
-from boxdream.agents.author.plan.places import without_the_place
+from boxdream.agents.author.plan.places import places_named, without_the_place
 from boxdream.agents.author.plan.request import numbers_in, quotations
 from boxdream.looks import BOX
 
@@ -50,8 +50,19 @@ def rule_pattern(effects: Forms, slots: Mapping[str, str], part: str, before: st
     return phrases.rule_pattern(causes, effects, slots)
 
 
+def _is_a_heading(part: str) -> bool:
+    """Such as "Prison break." It names the place, and no thing."""
+    words = words_of(part)
+    is_short = len(words) <= 3 and part.endswith((".", "!", ":")) and not numbers_in(part) and places_named(part, [])
+    return bool(is_short) and not any(commands_in(part)) and not any(appearance(word).is_creature for word in words)
+
+
 def part_pattern(forms: Forms, effects: Forms, slots: Mapping[str, str], part: str, request: str) -> str:
-    slots = {**text_slots(part), **slots}
+    slots, own = {**text_slots(part), **slots}, name_slots(part)["thing"]
+    if own and slots.get("thing") and not says(CUES["pronouns"], part):  # a goal is then about a thing of its own
+        slots |= {f"{verb} thing": own for verb in ("collect", "defeat", "use", "talk", "reach")}
+    if part != request and _is_a_heading(part):
+        return "none[(][)]"
     rule = rule_pattern(effects, slots, part) if says(CUES["allowed"]["when"], part) else ""
     return phrases.statements_pattern(allowed(forms, part, request), slots, rule)
 
@@ -79,21 +90,21 @@ def _spelt(text: str) -> list[str]:
     return re.findall(r"[a-z]{2,20}", unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower())
 
 
+def _has_a_look(word: str) -> bool:
+    return word == BOX or appearance(word).look != BOX
+
+
 def _nouns(text: str) -> list[str]:
-    """Words that have a look, plurals, and those that follow an article or a number. In a few words, any may be one."""
+    """Words that have a look, plurals, and those that follow an article or a number. Of one or two words, any."""
     words = [word for word in _spelt(text) if NO_THINGS.isdisjoint([word, singular(word)])]
-    phrased = {
-        word for phrase in re.findall(rf"\b(?={OBJECT})", text, re.I) for word in nouns_at(" ".join(_spelt(phrase)))
-    }
+    objects = re.findall(rf"\b(?={OBJECT})", text, re.I)
+    phrased = {word for phrase in objects for word in nouns_at(" ".join(_spelt(phrase)))}
     phrased |= {singular(word) for word in re.findall(CUES["before_a_noun"], text.lower())}
+    phrased |= {singular(word) for word in words if word.endswith("s") or len(text.split()) < 3}
     return [
         word
         for word in words
-        if appearance(word).look != BOX
-        or (
-            not re.search(CUES["no_thing_ends"], word)
-            and (singular(word) in phrased or word[-1] == "s" or len(_spelt(text)) < 4)
-        )
+        if _has_a_look(word) or (singular(word) in phrased and not re.search(CUES["no_thing_ends"], word))
     ]
 
 
@@ -102,7 +113,8 @@ def name_slots(text: str, more: Iterable[str] = ()) -> dict[str, str]:
     nouns = _nouns(without_the_place(text)) + [noun for noun, words in CUES["implied"].items() if says(words, text)]
     words = [word if word in nouns else "" for word in _spelt(text)]
     runs = [words[i : i + size] for size in (2, 3) for i in range(len(words) - size + 1)]
-    names = [*nouns, *(" ".join(run) for run in runs if all(run)), *more]
+    runs = [run for run in runs if all(run) and (_has_a_look(run[-1]) or not appearance(run[0]).is_creature)]
+    names = [*nouns, *map(" ".join, runs), *more]  # a spider problem is only spiders
     sorts = "|".join(sorted({*re.findall(r"(\w+) ones?\b", text.lower()), *phrases.COLORS} & {*_spelt(text)}))
     name = phrases.one_of(own for name in names for own in (singular(name), name))
     name = f"(({sorts}) )?({name})" if sorts and name else name

@@ -66,7 +66,8 @@ class Game:
         return [step for step in self.steps if step.target == name]
 
     def _kind(self, name: str, looks: Appearance, is_new: bool) -> Kind:
-        facts = {said.verb: said for said in reversed(self.calls) if said.thing == name}
+        in_turn = self.calls if name == PLAYER else reversed(self.calls)  # the player's own words come last
+        facts = {said.verb: said for said in in_turn if said.thing == name}
         return Kind(name, looks, facts, {step.verb for step in self.steps if step.thing == name}, is_new)
 
     def gifts(self, kind: Kind) -> list[Call]:
@@ -168,7 +169,8 @@ class Game:
             there = sum((said.number or 1) * sum(self.kinds[said.thing].counts.values()) for said in handed)
             there += kind.counts.get(step.level, 0)
             endless = any("appears" in self.kinds[name].facts for name in (step.thing, *(own.thing for own in handed)))
-            step.count = step.count or (SEVERAL if endless else there or 1)
+            is_one = handed and not self.is_plural(kind) and bool(self._request)  # of the keys that several guards drop
+            step.count = step.count or (SEVERAL if endless else 1 if is_one else there or 1)
             if handed and step.verb == "collect" and there < step.count and not endless:
                 kind.counts[step.level] = kind.counts.get(step.level, 0) + step.count - there
 

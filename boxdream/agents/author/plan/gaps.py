@@ -70,6 +70,9 @@ class _Part:
             ):
                 held = [said.thing for said in self._all if said.verb in ("collect", "buy")]
                 slots = {"bring thing": "|".join(held)} if held and says(r"(them|it)\b", found[0]) else {}
+                if taker := says(rf"(?:it|them|\w+) (?:back |over )?to {OBJECT}", self._text[found.start() :]):
+                    own = name_slots(" ".join(nouns_at(taker[1])))["other"]
+                    slots |= {"bring other": own, "lead other": own} if own else {}
                 yield self._gap(found.start(), {verb: _FORMS[verb] for verb in cue["verbs"]}, slots)
 
     def commanded(self) -> Iterator[Gap]:

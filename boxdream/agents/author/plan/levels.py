@@ -41,7 +41,9 @@ def _is_mark(said: Statement) -> bool:
 def by_level(plan: Plan) -> Plan:
     """In their order, with one mark before each. It is left to the model if a part has the goals of two."""
     levels = dict(zip(plan, levels_of(list(plan)), strict=True))
-    has_goals = {part for part, said in plan.items() if any(isinstance(s, Call) and s.verb in GOALS for s in said)}
+    has_goals = {
+        part for part, said in plan.items() if any(isinstance(s, Call) and s.verb in (*GOALS, "needs") for s in said)
+    }
     if any(len(levels[part]) > 1 for part in has_goals) or len({min(levels[part]) for part in has_goals}) < 2:
         return plan
     chosen = [said.slots["place"] for own in plan.values() for said in own if isinstance(said, Call) and _is_mark(said)]

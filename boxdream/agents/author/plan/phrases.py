@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from boxdream.agents.author.plan.places import PLACES
 from boxdream.scene.setting import TIMES_OF_DAY, WEATHERS
 
 Forms = Mapping[str, str]  # each verb's slots
@@ -84,7 +85,8 @@ COLORS = (
 )
 NAME, TEXT = "[a-z][a-z -]{0,26}[a-z]", '[^";()\\\\\\n\\r]{1,100}'
 SLOTS = {
-    **dict.fromkeys((*NAMING, "look", "place"), NAME),
+    **dict.fromkeys((*NAMING, "look"), NAME),
+    "place": "|".join(PLACES),
     "n": "[1-9][0-9]{0,3}",
     "count": "[1-9][0-9]{0,3}|all",
     "text": TEXT,

@@ -15,6 +15,11 @@ _WEAKER = {  # a goal that says no more than its neighbour does
     "use": ("collect", "buy", "lead", "push", "board", "talk", "bring", "defeat"),
     "collect": ("buy", "lead", "push", "board"),
 }
+_DONE_BY = {
+    **dict.fromkeys(("collect", "buy"), ("collect", "use", "reach")),
+    "bring": ("collect", "bring"),
+    "defeat": ("defeat", "collect", "use", "reach"),
+}
 
 
 def _repeats(step: Step, beside: Step, is_later: bool) -> bool:
@@ -36,6 +41,8 @@ class _Quest:
             waits, first = waits or said.verb == "then", said.verb == "first" or (first and said.verb != "then")
             if said.verb == "boss" and all(own.thing != said.thing for own in calls if own.verb in GOALS):
                 said = call("defeat", thing=said.thing)
+            if said.verb == "gives" and self._is_a_reward(said):
+                self.steps.append(Step("talk", said.thing, level=level, said_at=i - 1))
             if said.verb in GOALS:
                 last = self.steps[-1] if self.steps else None
                 at = len(self.steps) - bool(first and last and last.verb == "reach" and last.level == level)
@@ -43,6 +50,14 @@ class _Quest:
                 new[0].waits, new[0].said_at, waits = waits, i, False
         for step in reversed(self.steps[:]):
             self._drop_if_repeated(step)
+        for step in self.steps[:]:
+            self._drop_if_done(step)
+
+    def _is_a_reward(self, gift: Call) -> bool:
+        """It is said after some other deed, so the player must go to its giver again."""
+        is_foe = any(own.verb == "defeat" and own.thing == gift.thing for own in self._calls)
+        is_elsewhere = self.steps and not {gift.thing, gift.other} & {self.steps[-1].thing, self.steps[-1].other}
+        return bool(is_elsewhere) and self._looks[gift.thing].is_creature and not is_foe
 
     def _steps_of(self, said: Call, level: int) -> list[Step]:
         verb, thing, other, count = said.verb, said.thing, said.other, said.number
@@ -90,6 +105,18 @@ class _Quest:
                 beside.count = beside.count or (step.count if step.thing == beside.thing else None)
                 self.steps.remove(step)
                 return
+
+    def _drop_if_done(self, step: Step) -> None:
+        """What is carried, delivered or dead is not fetched, used or killed again."""
+        at = self.steps.index(step)
+        earlier = [own for own in self.steps[:at] if (own.thing, own.level) == (step.thing, step.level)]
+        done = next((own for own in earlier if step.verb in _DONE_BY.get(own.verb, ())), None)
+        is_more = done and step.count and done.count and (step.count != done.count or done.verb == "bring")
+        if done and not is_more and (step.verb != "bring" or step.other == done.other):
+            done.count = done.count or step.count
+            for later in self.steps[at + 1 : at + 2]:
+                later.waits |= step.waits
+            self.steps.remove(step)
 
     def _to_get(self, thing: str, count: int | None, level: int) -> Step:
         """What is usually done with such a thing."""

@@ -58,11 +58,22 @@ def _with_count(statements: list[Statement], name: str, number: str) -> list[Sta
     return [*statements, call("there", count=number, thing=name)]
 
 
+def _is_backwards(needs: Call, part: str) -> bool:
+    thing, other = appearance(needs.thing), appearance(needs.other)
+    if thing.look in ("key", "keycard", "lever", "button"):
+        return (other.is_door or other.look in ("chest", "portal") or other.is_vehicle) and not says(
+            "behind|in(side)? the", part
+        )
+    return thing.is_small and other.is_creature and bool(says(r"hurt|harm|damag|wound|immune|invulner|invincib", part))
+
+
 def _put_right(said: Call, part: str) -> Call:
     """A key does not need its door, nothing is driven to itself, and flowers that are watered are not picked."""
     thing, other = said.thing, said.other
-    if said.verb == "needs" and appearance(thing).look in ("key", "keycard", "lever") and appearance(other).is_door:
+    if said.verb == "needs" and _is_backwards(said, part):
         return call("needs", thing=other, other=thing)
+    if said.verb == "gives" and appearance(other).is_creature and appearance(thing).is_small:
+        return call("bring", count=said.number, thing=thing, other=other)
     if said.verb == "needs" and says(rf"(has|holds|carries|carrying|keeps) (the|an?) (\w+ )?{other}", part):
         return Call("drops", said.slots)
     if said.slots.get("money") in (thing, other):
@@ -148,6 +159,18 @@ def _hidden(part: str, plan: Plan) -> list[Statement]:
     return [call("hidden", thing=name) for name in islice(spoken, 1)]
 
 
+def _as_a_delivery(said: Call, everything: list[Call]) -> Call:
+    """What a friend needs is brought to it."""
+    if said.verb != "needs" or not (appearance(said.thing).is_creature and appearance(said.other).is_small):
+        return said
+    if any(
+        own.thing == said.thing and own.verb not in ("needs", "talk", "gives", "says", "there", "reach")
+        for own in everything
+    ):
+        return said
+    return call("bring", count=said.number, thing=said.other, other=said.thing)
+
+
 def in_order(plan: Plan) -> list[Statement]:
     """All its statements, with marks for which goals wait."""
     request, found, after_first = " ".join(plan), list[Statement](), False
@@ -179,6 +202,9 @@ def in_order(plan: Plan) -> list[Statement]:
         found = [Call("buy", s.slots) if isinstance(s, Call) and s.verb == "sells" else s for s in found]
     if not says("get out|got out|on foot(?! *[.,])|walk|park|leave the", request):
         found += [call("stay_aboard")] * bool(verbs & {"drive", "board"})
+    hidden = {own.thing for own in calls_in(found) if own.verb == "hidden"}
+    found = [own for own in found if not (isinstance(own, Call) and own.verb == "drops" and own.other in hidden)]
+    found = [_as_a_delivery(own, calls_in(found)) if isinstance(own, Call) else own for own in found]
     harmful = {own.thing for own in calls_in(found) if own.verb in ("deadly", "hurts")}
     found += [
         call("chases", thing=own.thing) for own in calls_in(found) if own.verb == "follows" and own.thing in harmful

@@ -7,7 +7,7 @@ MOST_PARTS = 16
 _SMALL = "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen"
 _UNITS = {word: value for value, word in enumerate(f"one {_SMALL} eighteen nineteen".split(), 1)}
 _TENS = {word: 10 * i for i, word in enumerate("twenty thirty forty fifty sixty seventy eighty ninety".split(), 2)}  # noqa: SIM905
-HEALTH = "hp|health points?|health|hit points?|life points?|points? of (?:life|health)|lives|life|hearts?"
+HEALTH = "hp|health points?|health|hit points?|life points?|points? of (?:life|health|blood)|lives|life|hearts?"
 _QUOTED = r"“[^”]*”"
 _REWRITES = (  # in this order
     (r"(\w+)\u2019(t|s|m|re|ll|ve|d)", lambda word, ending: f"{word}'{ending}"),
@@ -28,9 +28,10 @@ _REWRITES = (  # in this order
         lambda n: f"{round(float(n or 1) * 60)} seconds",
     ),
     (r"(\d+) ?(?:s|secs?)", lambda n: f"{n} seconds"),
+    (rf"(\d+) ({HEALTH}) for me", lambda n, unit: f"I have {n} {unit}"),
     (r"(?:one|a single) (hit|blow|strike|shot)(?! point)", lambda unit: f"1 {unit}"),
     (
-        rf"(\d+|one) (?:out )?of (?:my |your |the )?(\d+) ({HEALTH})",
+        rf"(\d+|one) (?:out )?of (?:my |your |the )?(\d+) ({HEALTH})(?: (?:per|a|an|each|with each|on) (?!\d)\w+)?",
         lambda some, whole, unit: f"{some.replace('one', '1')} {unit}, and I have {whole} {unit}",
     ),
 )

@@ -34,8 +34,8 @@ class DeedWriter:
             self._count_and_guard(step)
         self._write_visits()
         self._write_shop()
-        if "hidden" in kind.facts and (step := next(filter(self._may_wait, self._steps), None)):
-            self._hide(step)
+        if "hidden" in kind.facts and (turn := next(filter(self._may_wait, self._steps), None)):
+            self._hide(turn)
         if "climb" in kind.facts and "ledge" not in pen.source.kinds():
             pen.source.declare('kind "ledge" { look = "wall", solid = true }')
         if "climb" in kind.facts:
