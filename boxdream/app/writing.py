@@ -1,9 +1,11 @@
 """`create` and `edit` as their user meets them: what is said, what is asked, and which files are written."""
 
 import difflib
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from PIL import Image
 
 from boxdream.agents.author.models import ModelChoice
 from boxdream.agents.picture import PICTURES
@@ -18,6 +20,7 @@ from boxdream.worlds import is_shipped, walkthrough_of
 
 if TYPE_CHECKING:
     from boxdream.agents.author.writing.sighted import Sighted
+    from boxdream.agents.picture.cutouts import Learner
 
 DEFAULT_DETECTOR, DEFAULT_DEPTH = "facebook/detr-resnet-50", "Intel/dpt-large"
 LONGEST_REQUEST, LONGEST_WORLD, DETECTED_SIDE = 4000, 200_000, 1333  # characters, characters, pixels
@@ -33,9 +36,10 @@ class Dialogue(Protocol):
 
 
 class Photograph(NamedTuple):
-    """With the models that are to read it."""
+    """With the models that are to read it. The caller brings the learner, because play imports this module."""
 
     path: Path
+    learn: "Learner"
     detector: str = DEFAULT_DETECTOR
     depth_model: str = DEFAULT_DEPTH
 
@@ -49,8 +53,14 @@ def _look(photograph: Photograph, world: Path, device: str, talk: Dialogue) -> t
     from boxdream.agents.picture.sight import look_at
     from boxdream.renderer.device import choose_device
 
+    tell_once = cache(talk.tell)
+
+    def learn(cutout: Image.Image) -> bytes:
+        tell_once(f"Learning the looks of what is cut out of {name}. Each takes a few seconds.")
+        return photograph.learn(cutout)
+
     eyes = open_eyes(photograph.detector, photograph.depth_model, choose_device(device), talk.agree)
-    sighted, overlay, left_out = look_at(picture, eyes, world.stem)
+    sighted, overlay, left_out = look_at(picture, eyes, learn, world.stem)
     shown = ", ".join(filter(None, (sighted.describe_scenery(), sighted.describe())))
     talk.tell(f"{name} shows {shown}." if shown else f"Nothing was found in {name} that can stand in a world.")
     if left_out:

@@ -6,6 +6,7 @@ import av
 import numpy as np
 import pytest
 import torch
+from cut_out import hurry, unlearned
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from in_process import fails, succeeds
@@ -44,20 +45,25 @@ def eyes():
 
 
 def seen_in(path, eyes):
-    return look_at(read_picture(Path(path), DETECTED_SIDE), eyes, "w").sighted
+    return look_at(read_picture(Path(path), DETECTED_SIDE), eyes, unlearned, "w").sighted
 
 
 @pytest.mark.network
-def test_the_street_becomes_a_world_whose_camera_sees_it_as_the_picture_does(street, server):
+def test_the_street_becomes_a_world_whose_camera_sees_it_as_the_picture_does(street, server, monkeypatch):
+    hurry(monkeypatch)
     street.save("street.png")
     goal = 'function tick() if player:distance(find "truck") < 5 then win() end end\nfunction start()'
     server.script = [400, replacement("function start()", goal)]
-    printed = succeeds("create", "Get to the van.", *OPTIONS, server.url, "--image", "street.png")
-    assert "3 person" in printed and "The bot won it" in printed and Image.open("w.overlay.png").size == street.size
+    printed = succeeds("create", "Get to the van.", *OPTIONS, server.url, "--image", "street.png", "-o", "la rue é")
+    assert (
+        "3 person" in printed and "The bot won it" in printed and Image.open("la rue é.overlay.png").size == street.size
+    )
     assert server.requests[0]["messages"][-1]["content"][0]["type"] == "image_url"
 
-    with World(Rules.read(Path("w.lua"))) as world:
+    with World(Rules.read(written := Path("la rue é.lua"))) as world:
         first = world.state.setting.first_frame
+    learned = {path.name for path in Path().glob("la rue é.*.look")}
+    assert learned and learned <= {box.look for box in first.boxes} and printed.count("Learning the looks") == 1
     people, vehicles = (
         sorted((b for b in first.boxes if b.look in looks), key=lambda b: b.position)
         for looks in (["person"], ["car", "truck"])
@@ -69,8 +75,8 @@ def test_the_street_becomes_a_world_whose_camera_sees_it_as_the_picture_does(str
     assert vehicles[0].position[0] > people[2].position[0] + 5
     assert max(people[2].color) < 0.2 and min(vehicles[0].color) > 0.8  # a black coat, and a white van
     assert any(box.look == "wall" and 20 < box.position[1] - first.camera.position[1] < 45 for box in first.boxes)
-    red, green, blue = np.mean(Image.open("w.ground.png"), axis=(0, 1))
-    assert green > red > blue and 'ground = "w.ground.png"' in Path("w.lua").read_text()
+    red, green, blue = np.mean(Image.open("la rue é.ground.png"), axis=(0, 1))
+    assert green > red > blue and 'ground = "la rue é.ground.png"' in written.read_text(encoding="utf-8")
 
 
 @pytest.mark.network

@@ -8,6 +8,7 @@ from unittest import mock
 
 import numpy as np
 import pytest
+from cut_out import hurry, unlearned
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw
@@ -21,10 +22,10 @@ from boxdream.agents.picture.models import Eyes
 from boxdream.agents.picture.sight import look_at
 from boxdream.agents.picture.stuff import Stuff
 from boxdream.agents.picture.vanishing import vanishing_point
+from boxdream.app.cutouts import learn_cutout
 from boxdream.engine.check import check
 from boxdream.engine.rules import Rules
 from boxdream.engine.world import World
-from boxdream.looks.file import LookFile
 from boxdream.renderer.mini.stream import MiniRenderer
 from boxdream.scene import Box, Camera, Size
 from boxdream.scene.rays import pixel_rays
@@ -45,7 +46,7 @@ def room(west, east):
     return [*((Stuff.WALL, BRICK, *side) for side in sides), (Stuff.CEILING, (220, 220, 220), (-9, -9, 3), (9, 9, 4))]
 
 
-def sighted_in(blocks, pitch=0, fov=60, sky=SKY, depth=True, found=()):
+def sighted_in(blocks, pitch=0, fov=60, sky=SKY, depth=True, found=(), learn=unlearned):
     eye = np.array([0, 0, 1.6])
     rays = pixel_rays(Camera((0, 0, 1.6), pitch=pitch, fov=fov), SIZE) + 1e-9
     near = (-rays[..., 2] / 1.6).clip(0)
@@ -61,7 +62,7 @@ def sighted_in(blocks, pitch=0, fov=60, sky=SKY, depth=True, found=()):
 
     eyes = Eyes(lambda _: found, segment, (lambda _: (near * 70 + 3).astype("f")) if depth else None)
     with mock.patch("boxdream.agents.picture.sight.draw_overlay", lambda picture, *_: picture):  # for speed
-        return look_at(Image.fromarray(rgb.astype("B")), eyes, "a b.é").sighted
+        return look_at(Image.fromarray(rgb.astype("B")), eyes, learn, "a b.é").sighted
 
 
 @cache
@@ -86,15 +87,15 @@ def gap(boxes, look, x, y):
 
 @pytest.mark.parametrize(("pitch", "depth"), [(8, True), (-8, True), (0, False)])
 def test_buildings_and_trees_stand_where_they_stood(pitch, depth):
-    sighted = sighted_in(STREET, pitch, depth=depth)
+    sighted = sighted_in(STREET, pitch, depth=depth, learn=(learn := mock.Mock(wraps=unlearned)))
     assert abs(sighted.camera.pitch - pitch) < 1.5 and not sighted.indoors
     slack = 1.2 if depth else 2.5
     assert max(gap(sighted.seen, "wall", *spot) for spot in [(-4.2, 9), (-4.2, 16), (2, 18.5)]) < slack
     assert min(gap(sighted.seen, "wall", 0, y) for y in range(15)) > 2 and gap(sighted.seen, "tree", 4.5, 12) < slack
     ahead = min(sighted.seen, key=lambda box: gaps(np.array([2, 18.5]), box))
     assert 4 < ahead.size[2] < 6
-    (tree,) = (LookFile("t", sighted.files[box.material]).look for box in sighted.seen if box.look == "tree")
-    assert np.abs(np.multiply(tree.color, 255) - LEAF).max() < 10
+    (tree,) = (np.asarray(call.args[0]) for call in learn.call_args_list)
+    assert np.abs(tree[tree[..., 3] > 0, :3].mean(axis=0) - LEAF).max() < 10
 
 
 def test_the_street_runs_on_behind_the_camera_in_the_photographs_materials():
@@ -154,7 +155,7 @@ def test_houses_are_not_made_small_by_a_horizon_that_is_too_high():
     stuff = np.repeat([Stuff.SKY, Stuff.BUILDING, Stuff.GROUND], [40, 70, 82])[:, None].repeat(256, axis=1).astype("B")
     near = np.arange(192).clip(110)[:, None] * (stuff != Stuff.SKY) - 40.0  # a slope, which runs out at the roofs
     eyes = Eyes(lambda _: [], lambda _: stuff, lambda _: near.clip(0).astype("f"))
-    assert min(box.size[2] for box in look_at(Image.new("RGB", SIZE), eyes, "w").sighted.seen) > 6
+    assert min(box.size[2] for box in look_at(Image.new("RGB", SIZE), eyes, unlearned, "w").sighted.seen) > 6
 
 
 def test_a_tall_hall_is_tall():
@@ -173,10 +174,11 @@ def test_the_lines_of_a_room_give_its_vanishing_point():
 
 
 @pytest.mark.slow
-def test_what_has_no_look_is_cut_out_and_takes_its_picture_with_it():
-    arch = [((-1, 5, 0), (-0.6, 5.1, 1)), ((0.6, 5, 0), (1, 5.1, 1)), ((-1, 5, 0.8), (1, 5.1, 1.2))]
+def test_what_has_no_look_is_cut_out_and_learned_and_takes_its_picture_with_it(monkeypatch):
+    hurry(monkeypatch)
+    arch = [((-1, 5, 0), (0, 5.1, 1)), ((0.6, 5, 0), (1, 5.1, 1)), ((-1, 5, 0.8), (1, 5.1, 1.2))]
     found = [Detection("motorcycle", 1, np.array([83, 113, 173, 167.0]))]
-    sighted = sighted_in([(Stuff.THING, RED, *own) for own in arch], found=found)
+    sighted = sighted_in([(Stuff.THING, RED, *own) for own in arch], found=found, learn=learn_cutout)
     with World(written(sighted)) as world:
         scene = replace(world.state.scene(), camera=world.state.setting.first_frame.camera)
     gone = replace(scene, boxes=tuple(box for box in scene.boxes if not box.look.endswith(".look")))
@@ -210,7 +212,7 @@ def test_whatever_the_models_say_the_world_runs_and_the_player_is_free(seed, siz
     stuff = Image.fromarray(rng.choice(rng.choice(len(Stuff), count), (4, 4)).astype("B")).resize(size, 0)
     depth = Image.fromarray((rng.normal(1, 1, (3, 3)) * rng.integers(2)).astype("f")).resize(size)
     eyes = Eyes(lambda _: [], lambda _: np.asarray(stuff), (lambda _: np.asarray(depth)) if seed % 3 else None)
-    sighted = look_at(Image.new("RGB", size, tuple(rng.integers(256, size=3))), eyes, "w").sighted
+    sighted = look_at(Image.new("RGB", size, tuple(rng.integers(256, size=3))), eyes, unlearned, "w").sighted
     assert all(gaps(np.zeros(2), box) > 0.4 for box in (*sighted.seen, *sighted.unseen) if box.look == "wall")
     with World(written(sighted)) as world:
         assert next(MiniRenderer(None, Size(64, 48), "cpu").render([world.state.scene()])).rgb.shape == (48, 64, 3)

@@ -5,12 +5,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 from scipy.ndimage import find_objects, gaussian_filter, label, map_coordinates
 
 from boxdream.agents.picture.detect import Detection
 from boxdream.agents.picture.lift import facing_camera
-from boxdream.agents.picture.relief import relief
 from boxdream.agents.picture.skyline import View
 from boxdream.agents.picture.stuff import Stuff
 from boxdream.scene import Box, Camera, Size
@@ -21,10 +20,12 @@ HAZY = 80  # what is bluer than green, and brighter than this, is sky or haze, a
 CLOSE, BEHIND = 8, 1.35  # within these metres, depth parts a thing from clutter that is this many times as far
 SHALLOW = 0.55  # of its width or its height, the most that a body is deep
 
+Learner = Callable[[Image.Image], bytes]  # from a cut-out's picture to the file of a look that fills its box
+
 
 class Cutout(NamedTuple):
     box: Box
-    look: bytes
+    picture: Image.Image  # on a clear ground, as it is seen from the south
 
 
 def _upright(camera: Camera, box: Box, size: Size) -> np.ndarray:
@@ -54,7 +55,7 @@ def _cut(rgb: np.ndarray, inside: np.ndarray, box: Box, depth: float) -> Cutout:
     shift = (columns.start + columns.stop - inside.shape[1]) / 2 * metre * np.exp(1j * math.radians(box.yaw))
     size = width, max(min(depth, width, height), 0.05), height
     box = box._replace(position=(box.position[0] + shift.real, box.position[1] + shift.imag, 0), size=size, color=None)
-    return Cutout(box, relief(rgb[rows, columns] / 255, inside[rows, columns], size))
+    return Cutout(box, ImageOps.expand(Image.fromarray(np.dstack([rgb, inside * np.uint8(255)])[rows, columns]), 1))
 
 
 def _oval(shape: tuple[int, ...], seed: int) -> np.ndarray:

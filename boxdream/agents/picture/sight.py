@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image
 
 from boxdream.agents.author.writing.sighted import HEAD_HIGH, Sighted
-from boxdream.agents.picture.cutouts import Cutout, cut_thing, cut_tree
+from boxdream.agents.picture.cutouts import Cutout, Learner, cut_thing, cut_tree
 from boxdream.agents.picture.depth import scenery_depth
 from boxdream.agents.picture.detect import Detection
 from boxdream.agents.picture.ground import ground_points, pitch_of, size_of
@@ -26,7 +26,7 @@ from boxdream.agents.picture.skyline import View
 from boxdream.agents.picture.stuff import Stuff, is_indoors
 from boxdream.agents.picture.surround import more_of, out_of_sight
 from boxdream.agents.picture.things import THINGS
-from boxdream.looks.file import SUFFIX
+from boxdream.looks.file import SUFFIX, LookFile
 from boxdream.pictures import as_png
 from boxdream.scene import Box, Camera, Size
 from boxdream.scene.setting import PICTURE_SIDE
@@ -72,20 +72,22 @@ def _read(picture: Image.Image, found: Sequence[Detection], eyes: Eyes) -> tuple
     return View(rgb, camera, stuff, depth), things
 
 
-def _filed(cutout: Cutout, name: str, files: dict[str, bytes]) -> Box:
-    """A look's file is named by its contents too, so that it takes the place of no other."""
-    files[file := f"{name}-{hashlib.sha256(cutout.look).hexdigest()[:8]}{SUFFIX}"] = cutout.look
-    return cutout.box._replace(material=file)
+class _Looks:
+    """The files of the cut-outs' looks. Each is named by its contents too, so that it takes the place of no other."""
+
+    def __init__(self, stem: str, learn: Learner) -> None:
+        self._stem, self._learn, self.files = stem, learn, dict[str, bytes]()
+
+    def dress(self, cutout: Cutout, name: str) -> Box:
+        """Its box is made no deeper than the body that was learned."""
+        data, (width, depth, height) = self._learn(cutout.picture), cutout.box.size
+        self.files[file := f"{self._stem}.{name}-{hashlib.sha256(data).hexdigest()[:8]}{SUFFIX}"] = data
+        own = LookFile(file, data).look.size
+        return cutout.box._replace(material=file, size=(width, min(depth, width * own[1] / own[0]), height))
 
 
 def _things(
-    picture: Image.Image,
-    view: View,
-    found: Sequence[Detection],
-    boxes: Sequence[Box],
-    eyes: Eyes,
-    stem: str,
-    files: dict[str, bytes],
+    picture: Image.Image, view: View, found: Sequence[Detection], boxes: Sequence[Box], eyes: Eyes, looks: _Looks
 ) -> list[Box]:
     """A person's box takes in outstretched arms. What has no look is cut out, or takes that of another of its class."""
     things, cut = list[Box](), dict[str, Box]()
@@ -95,29 +97,29 @@ def _things(
         if box.look == "person" and (beyond.max() > 0.03 * height or height > picture.height / 4):
             box = facing_camera(view.camera, Size(*picture.size), box, own.box, box.size[1] / 2)
             box = box._replace(yaw=box.yaw + 180)
-        elif box.look == "box" and (own.label not in cut or len(files) < MOST_CUT):
+        elif box.look == "box" and (own.label not in cut or len(looks.files) < MOST_CUT):
             cutout = cut_thing(picture, view, box, own, eyes.stuff)
-            box = cut[own.label] = _filed(cutout, f"{stem}.{own.label.replace(' ', '_')}", files)
+            box = cut[own.label] = looks.dress(cutout, own.label.replace(" ", "_"))
         elif box.look == "box":
             box = cut[own.label]._replace(position=box.position)
         things.append(box)
     return things
 
 
-def look_at(picture: Image.Image, eyes: Eyes, stem: str) -> Sight:
+def look_at(picture: Image.Image, eyes: Eyes, learn: Learner, stem: str) -> Sight:
     """The names of the files that go beside the world begin with `stem`."""
     found = [own for own in eyes.detect(picture) if (own.box[2:] - own.box[:2]).max() > SPECK * max(picture.size)]
     kept = [detection for detection in found if detection.label in THINGS][:MOST_THINGS]
     view, things = _read(picture, kept, eyes)
     near = [math.hypot(*box.position) < TOO_FAR + 2 * view.camera.position[2] for box in things]
-    kept, files = list(compress(kept, near)), dict[str, bytes]()
-    things = _things(picture, view, kept, list(compress(things, near)), eyes, stem, files)
+    kept, looks = list(compress(kept, near)), _Looks(stem, learn)
+    things = _things(picture, view, kept, list(compress(things, near)), eyes, looks)
     if indoors := is_indoors(view.stuff):
         seen = enclose(room := fit_room(view, things), view)
         copies = furnish(room, [box for own, box in zip(kept, things, strict=True) if THINGS[own.label].furniture])
     else:
         crowns = islice(filter(None, (cut_tree(picture, view, box) for box in trees(view))), MOST_CUT)
-        seen = buildings(view, things) + [_filed(cutout, f"{stem}.tree", files) for cutout in crowns]
+        seen = buildings(view, things) + [looks.dress(cutout, "tree") for cutout in crowns]
         copies = more_of(seen, view)
     size = Size(*picture.size)
     north = 0 if indoors else _standpoint(view.camera, size, things)
@@ -130,7 +132,7 @@ def look_at(picture: Image.Image, eyes: Eyes, stem: str) -> Sight:
     if walls := [box for box in seen if box.look == "wall"]:
         materials["walls"] = wall_material(picture, view, walls, indoors)
     names = {name: own if isinstance(own, str) else f"{stem}.{name}.png" for name, own in materials.items()}
-    files |= {names[name]: as_png(own) for name, own in materials.items() if not isinstance(own, str)}
+    files = looks.files | {names[name]: as_png(own) for name, own in materials.items() if not isinstance(own, str)}
     sighted = Sighted(
         file=f"{stem}.first.png",
         files={f"{stem}.first.png": as_png(_reduced(picture, PICTURE_SIDE)), **files},

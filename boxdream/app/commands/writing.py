@@ -9,6 +9,7 @@ import typer
 from boxdream.agents.author.models import ModelChoice
 from boxdream.app import revisions, writing
 from boxdream.app.commands import options as opt
+from boxdream.app.cutouts import learn_cutout
 from boxdream.errors import UserError, printable
 from boxdream.worlds import find_world
 
@@ -47,7 +48,7 @@ def create(
     force: opt.Force = False,
 ) -> None:
     """Have a language model write a world, and a bot prove that it can be won."""
-    photograph = writing.Photograph(image, detector, depth_model) if image else None
+    photograph = writing.Photograph(image, learn_cutout, detector, depth_model) if image else None
     writing.create(text, out, photograph, ModelChoice(model, endpoint, write, device), force, Terminal(yes))
 
 
