@@ -5,6 +5,7 @@ import json
 from boxdream.agents.author.editing.changes import as_changes
 from boxdream.agents.author.editing.edit import write_edit
 from boxdream.agents.author.editing.outline import Outline
+from boxdream.agents.author.language import LANGUAGE
 from boxdream.agents.author.plan.appearance import appearance
 from boxdream.agents.author.plan.game import Game
 from boxdream.agents.author.plan.names import Names, names_in
@@ -19,9 +20,10 @@ from boxdream.engine.world import World
 class Scripted:
     """A model whose plans are given, as the calls for each part. It writes English, and draws unknown things as crates."""
 
-    def __init__(self, *plans, language="English", place="meadow"):
+    def __init__(self, *plans, language="English", place="meadow", is_a_game=True):
         self.plans, self.language, self.asked = [list(plan) for plan in plans], language, []
         self.whole = {"place": place, "title": "A Game"}
+        self.others = {"game": "a game" if is_a_game else "not a game", "looks": "crate"}
 
     def answer(self, messages, schema, warm):
         task, keys = messages[0].task, schema["properties"]
@@ -29,7 +31,10 @@ class Scripted:
         if task in ("create", "edit"):
             calls = self.plans.pop(0) if len(self.plans) > 1 else self.plans[0][:]
             return json.dumps({key: self.whole.get(key) or calls.pop(0) for key in keys})
-        return json.dumps({key: {"english": self.language, "looks": "crate"}.get(task, key.upper()) for key in keys})
+        if task == "english":
+            name, _, english = self.language.partition(": ")
+            return json.dumps(dict.fromkeys(keys, english or name) | {LANGUAGE: name})
+        return json.dumps({key: self.others.get(task, key.upper()) for key in keys})
 
 
 def _game(statements, known, present):
@@ -37,7 +42,8 @@ def _game(statements, known, present):
 
 
 def drafted(calls, request="", place="meadow"):
-    game = _game(Names(read(calls), {}).settled(read(calls)), {}, {})
+    statements = read(calls) if isinstance(calls, str) else calls
+    game = _game(Names(statements, {}).settled(statements), {}, {})
     return Draft(write_world(game, Heading(request, "A Game", place), str), claims_of(game))
 
 

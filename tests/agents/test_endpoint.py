@@ -82,7 +82,7 @@ def test_a_world_that_runs_but_is_not_won_says_so(server):
 
 def test_a_plan_that_ignores_its_schema_is_repaired_and_a_fenced_one_is_read(server):
     plans = ({"Reach the flag.": calls, "place": "snow", "title": "Flag"} for calls in ("os.exit()", "reach(flag)"))
-    server.script = [f"```json\n{json.dumps(turn)}\n```" for turn in ({"answer": "English"}, *plans)]
+    server.script = [f"```json\n{json.dumps(turn)}\n```" for turn in plans]
     printed = create(server, "--write", "plan")
     assert "is not allowed" in printed and "The bot won it" in printed
 

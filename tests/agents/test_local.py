@@ -22,7 +22,7 @@ from boxdream.renderer.device import CPU
 GB, CARD = 1e9, torch.device("cuda", 0)
 
 
-PIECES = ['English"}', 'collect(3, coin)", "place": "snow", "title": "Snow"}', 'when use(bat) then say(Eek)"}']
+PIECES = ['deadly(bat)"}', 'collect(3, coin)", "place": "snow", "title": "Snow"}', 'when use(bat) then say(Eek)"}']
 
 
 @pytest.fixture(autouse=True)
@@ -41,7 +41,7 @@ def test_create_and_edit_with_a_local_model_and_no_network(folder):
     assert "The bot won it" in printed and succeeds("test", "w.lua").endswith("3 passed, 0 failed\n")
     assert "there is no win without this: collect the coins (2 of 3)" in printed and "faster copy" in printed
     before = Path("w.lua").read_bytes()
-    printed = succeeds("edit", "w.lua", "When I use a bat, it squeaks.", "--model", folder, input="y\n")
+    printed = succeeds("edit", "w.lua", "When I use a bat, it says Eek.", "--model", folder, input="y\n")
     assert '+kind "bat"' in printed and "Repair" not in printed and "When player uses bat" in Path("w.lua").read_text()
     succeeds("edit", "w.lua", "--undo")
     assert Path("w.lua").read_bytes() == before

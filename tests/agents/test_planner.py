@@ -31,7 +31,12 @@ function start()
   for i = 1, 3 do spawn("coin", { y = 3 * i }) end
 end
 """
-EVERY_CUE = "Each 2 seconds 3 keep pushing, trading points."  # short, so any name may be used
+EVERY_CUE = "Each 2 seconds, 3 keep trading points."  # short, so any name may be used
+EDITS = [
+    "Add 2 more red coins that hurt me, and I need 3 of them until I win instead.",
+    "When I kill each enemy it should drop a key, heal me, say “Hi” and make the monster twice as fast or 5 bigger.",
+    "Remove the wall, call the door “]] x” and give me 3 hit points without damage, as it must follow or look like a bat.",
+]
 SOURCES = {"by code": BY_CODE, "bare": 'kind "hero" { player = true } function start() spawn "hero" end'}
 SOURCES |= {name: path.read_text() for name, path in BASES.items()}
 few = settings(max_examples=20, phases=[Phase.generate])
@@ -47,9 +52,8 @@ class Babbler:
         answer = {}
         for key, field in schema["properties"].items():
             pattern = field["pattern"].replace(NAME, AWKWARD).replace("[0-9]{0,3}", "")
-            pattern = pattern.replace("(0|[1-9])([.][0-9]{1,2})?", "[1-9]")
             answer[key] = self.data.draw(st.from_regex(pattern, fullmatch=True, alphabet=st.characters(codec="utf-8")))
-        return json.dumps({"answer": "English"} if messages[0].task == "english" else answer)
+        return json.dumps({"answer": "a game"} if messages[0].task == "game" else answer)
 
 
 @pytest.fixture(scope="module")
@@ -76,10 +80,10 @@ def test_every_plan_that_the_schemas_allow_is_a_clean_world_or_is_refused(data):
 
 @pytest.mark.slow
 @few
-@given(st.sampled_from(list(SOURCES)), st.data())
-def test_every_edit_that_the_schemas_allow_starts_and_drops_no_line(outlines, name, data):
+@given(st.sampled_from(list(SOURCES)), st.sampled_from(EDITS), st.data())
+def test_every_edit_that_the_schemas_allow_starts_and_drops_no_line(outlines, name, request_, data):
     try:
-        source = EditPlanner(Babbler(data), EVERY_CUE, outlines[name], id).write(None).source
+        source = EditPlanner(Babbler(data), request_, outlines[name], id).write(None).source
     except Impossible as refusal:
         assert str(refusal).endswith((".", '"'))
     else:
@@ -98,8 +102,8 @@ def test_a_model_can_write_only_the_requests_numbers_and_is_asked_again_for_one_
 
 def test_an_edit_can_name_a_kind_that_is_no_english_word():
     outline = outline_of(SOURCES["bare"] + '\nkind "守卫" { speed = 1 }\nkind "Door_2" {}')
-    model = Scripted(["multiply(守卫, speed, 2); color(Door_2, red)"])
-    source = EditPlanner(model, "Make them faster and red.", outline, id).write(None).source
+    model = Scripted(["set(守卫, speed, x2); color(Door_2, red)"])
+    source = EditPlanner(model, "Make 守卫 twice as fast and Door_2 red.", outline, id).write(None).source
     assert "speed = 2" in source and '"Door_2" { color = "red" }' in source
 
 
@@ -119,7 +123,7 @@ def test_messages_are_in_the_requests_language_and_its_own_words_are_kept():
 @pytest.mark.parametrize(
     ("model", "request_", "why"),
     [
-        (Scripted([], language="not a game"), "What is 2 and 2?", "not a request for a game"),
+        (Scripted([], is_a_game=False), "What is 2 and 2?", "not a request for a game"),
         (Scripted([]), "?!", "not a request for a game"),
         (Scripted(["cannot()"]), "Chess, please.", 'cannot do this: "Chess, please."'),
         (Scripted(["collect(5, gem); there(3, gem)"]), "Get 5 of the 3 gems.", "needs 5 gems, and there are only 3"),

@@ -18,7 +18,9 @@ from boxdream.looks.library import library
 from boxdream.looks.materials import MATERIALS
 
 FORMS = {**phrases.GOALS, **phrases.FACTS, **phrases.LAYOUT, **phrases.CHANGES, **phrases.NOTHING}
-ANY = phrases.statements_pattern(FORMS, {"field": "[a-z_]+", "constant": "[A-Z_]+", "rule": "1"})
+SLOTS = dict.fromkeys(("field", "constant", "counter", "color", "material", "view", "key"), "[a-zA-Z_.]+")
+SLOTS |= dict.fromkeys(("rule", "message", "amount"), "[x+-]?[0-9.]+")
+ANY = phrases.statements_pattern(FORMS, SLOTS, phrases.rule_pattern(phrases.CAUSES, phrases.EFFECTS, SLOTS))
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,11 @@ from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
 from boxdream.agents.author.asking import LETTER, Conversation
 from boxdream.agents.author.models import Model
+from boxdream.agents.author.plan.appearance import appearance
 from boxdream.agents.author.plan.cues import CUES, commands_in, says
 from boxdream.agents.author.plan.request import plain, quotations
 from boxdream.errors import UserError
+from boxdream.looks import BOX
 from boxdream.looks.words import look_words
 
 ENGLISH, LANGUAGE, GAME, NO_GAME = "English", "its language", "a game", "not a game"
@@ -77,7 +79,9 @@ class Language:
 
     def _is_a_game(self, english: str) -> bool:
         """The model is asked only if the words leave a doubt, since it has refused real games."""
-        if says(CUES["playing"], english) or sum(len(words) for _, words, _ in commands_in(english)) > 1:
+        if says(CUES["playing"], english) or any(
+            appearance(" ".join(words)).look != BOX for _, words, _ in commands_in(english)
+        ):
             return True
         return Conversation(self._model, "game").fill(english, {"answer": f"{GAME}|{NO_GAME}"})["answer"] == GAME
 

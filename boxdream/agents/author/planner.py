@@ -22,9 +22,10 @@ from boxdream.agents.author.plan.game import Game
 from boxdream.agents.author.plan.gaps import Gap, gaps_in
 from boxdream.agents.author.plan.levels import by_level, first_level_text
 from boxdream.agents.author.plan.names import PLAYER, Names, names_in
+from boxdream.agents.author.plan.order import in_order
 from boxdream.agents.author.plan.phrases import Call, Forms, Statement
 from boxdream.agents.author.plan.places import places_named
-from boxdream.agents.author.plan.reading import in_order, setting_of, with_answer, with_details
+from boxdream.agents.author.plan.reading import setting_of, with_answer, with_details
 from boxdream.agents.author.plan.request import parts_of
 from boxdream.agents.author.proof import Draft
 from boxdream.agents.author.writing.claims import claims_of
@@ -132,7 +133,7 @@ class WorldPlanner(_Planner):
 class EditPlanner(_Planner):
     def __init__(self, model: Model, request: str, outline: Outline, tell: Tell) -> None:
         super().__init__(model, "edit", request, tell)
-        self._outline, self._form = outline, list[form.Part]()
+        self._outline, self._form, self._found_nothing = outline, list[form.Part](), False
 
     def _parts(self) -> list[str]:
         return list(dict.fromkeys(wish for part in super()._parts() for wish in form.wishes_in(part)))
@@ -146,11 +147,14 @@ class EditPlanner(_Planner):
     def write(self, complaint: str | None) -> Draft:
         self._tell("Choosing the changes.")
         outline, request = self._outline, " ".join(parts := self._parts())
-        self._form = [form.Part(outline, parts, i) for i in range(len(parts))]
+        self._form = [form.Part(outline, parts, i, self._found_nothing) for i in range(len(parts))]
         question = about_a_world(form.shown(outline, self._form), request)
+        if self._found_nothing:  # the request may only have lacked our words, so it is read afresh
+            self._talk, complaint = Conversation(self._model, "edit"), None
         plan, _ = self._plan(question, complaint, {part.text: part.pattern for part in self._form})
         statements = as_changes([own for said in plan.values() for own in said], outline, request)
-        if all(said.verb in phrases.NOTHING for said in phrases.calls_in(statements)):
+        if all(said.verb in (*phrases.NOTHING, "edit") for said in phrases.calls_in(statements)):
+            self._found_nothing = True
             raise Impossible(f'A plan cannot do this: "{self._request}" A stronger model can, with --write lua.')
         game = self._game(statements, outline.looks, {name: outline.counts[name] for name in outline.looks})
         return self._draft(game, partial(write_edit, outline, game), self._undone(plan))

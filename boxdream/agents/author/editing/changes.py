@@ -116,4 +116,4 @@ def as_changes(statements: list[Statement], outline: Outline, request: str) -> l
     found = list({str(said): said for said in found}.values())  # a model may say a thing in two ways
     found = _with_lives(with_goals(found, outline, request), outline)
     _refuse_the_unknown(statements, found, outline)
-    return found
+    return [*found, call("edit")]

@@ -40,7 +40,9 @@ def wishes_in(part: str) -> list[str]:
 
 
 class Part:
-    def __init__(self, outline: Outline, parts: list[str], index: int) -> None:
+    def __init__(self, outline: Outline, parts: list[str], index: int, is_loose: bool = False) -> None:
+        """If it `is_loose`, a call needs no cue word, though its names and numbers are still the request's."""
+        self._is_loose = is_loose
         self._outline, self._request, self._so_far = outline, " ".join(parts), " ".join(parts[: index + 1])
         self.text, self._before = parts[index], " ".join(parts[max(index - 1, 0) : index])
         self._cues = f"{self._before} {self.text}" if re.match(EDIT_CUES["leans"], self.text, re.I) else self.text
@@ -84,7 +86,7 @@ class Part:
         names = {field: field for holder in self._held for field in sorted(self._fields_of(holder))}
         cues = EDIT_CUES["not_the_field"].items()
         wrong = [field for field, (cue, but) in cues if says(cue, self.text) and not says(but, self.text)]
-        found = spoken_of(names, self.text) or spoken_of(names, self._before)
+        found = spoken_of(names, self.text) or spoken_of(names, self._before) or [*names] * self._is_loose
         return [field for field in found if field not in wrong] if self.amounts else []
 
     def _names(self) -> dict[str, str]:
@@ -147,6 +149,8 @@ class Part:
     def _forms(self) -> Forms:
         if re.match(EDIT_CUES["unchanged"], self.text, re.I):
             return {}
+        if self._is_loose:
+            return FORMS
         has_goals = says(EDIT_CUES["allowed_anywhere"]["goals"], self._request)
         barred = ["says"] * bool(self.messages and says(EDIT_CUES["rewords"], self.text))
         barred += ["hp"] * ("hp" not in self.fields) + ["set", "constant"] * self._is_each_time()
@@ -171,6 +175,8 @@ class Part:
             "constant": one_of(own for own in self.constants if own in self._outline.code.constants())
         }
         slots["field"] = one_of(own for own in self.fields if own in ("speed", "jump_height", "damage", "reach"))
+        if self._is_loose:
+            return phrases.rule_pattern(phrases.CAUSES, effects, slots)
         return rule_pattern(effects, slots, self.text, self._before) if self.forms else ""
 
     @property

@@ -25,10 +25,10 @@ def deeds_in(source: Source) -> list[str]:
     return [deed for row in parts(source.locals().get("QUEST")) if (deed := content(fields(parts(row)[0]).get("deed")))]
 
 
-def _wins_already(said: Call, outline: Outline) -> bool:
+def _wins_already(name: str, outline: Outline) -> bool:
     rules = (text(comment) for comment, _ in written_rules(outline.code))
-    by_rule = any(re.search(rf" {re.escape(said.thing)}\b.*: win", rule) for rule in rules)
-    return bool(said.thing) and (by_rule or has_code(outline.code, said.thing, r"\bwin\b"))
+    by_rule = any(re.search(rf" {re.escape(name)}\b.*: win", rule) for rule in rules)
+    return bool(name) and (by_rule or has_code(outline.code, name, r"\bwin\b"))
 
 
 def _barred(said: Call, goals: list[Call], outline: Outline) -> Rule:
@@ -44,7 +44,9 @@ def _barred(said: Call, goals: list[Call], outline: Outline) -> Rule:
 def with_goals(found: list[Statement], outline: Outline, request: str) -> list[Statement]:
     """With a mark, `besides` or `instead`, unless they are another way. An edit not about winning has none."""
     stated, old = [said for said in found if isinstance(said, Call) and said.verb in GOALS], deeds_in(outline.code)
-    restated = [said for said in stated if _wins_already(said, outline)]
+    aims = [said.thing for said in stated]
+    needed = [said.other for said in calls_in(found) if said.verb == "needs" and said.thing in aims]
+    restated = any(_wins_already(name, outline) for name in (*aims, *needed))
     goals = stated if says(EDIT_CUES["wins"], request) or restated else []
     goals = [said for said in goals if f"{said.verb} {said.thing}" not in old]
     kept = list[Statement]()

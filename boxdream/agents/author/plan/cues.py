@@ -123,6 +123,11 @@ def name_slots(text: str, more: Iterable[str] = ()) -> dict[str, str]:
     return dict.fromkeys(NAMING, name) | mine | {"drive thing": ridden or name}
 
 
+def is_a_unit(word: str) -> bool:
+    """So a number before it counts no things."""
+    return word in ("second", "level") or bool(_UNITS.match(word))
+
+
 def _measures(first: str, second: str) -> set[str]:
     """What a number may be, by the two words after it. "3 health potions" are things, and so may "3 hearts" be."""
     if first.startswith("second"):

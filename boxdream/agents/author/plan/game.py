@@ -65,6 +65,10 @@ class Game:
     def steps_at(self, name: str) -> list[Step]:
         return [step for step in self.steps if step.target == name]
 
+    def may_wait(self, step: Step) -> bool:
+        """Some step with its deed does."""
+        return any(own.after for own in self.steps if own.deed == step.deed)
+
     def _kind(self, name: str, looks: Appearance, is_new: bool) -> Kind:
         in_turn = self.calls if name == PLAYER else reversed(self.calls)  # the player's own words come last
         facts = {said.verb: said for said in in_turn if said.thing == name}

@@ -41,5 +41,6 @@ def places_named(request: str, otherwise: Iterable[str] = PLACES) -> list[str]:
 
 def without_the_place(text: str) -> str:
     """A game that is "in a cave" has no cave among its things."""
-    where = r"\b(?:in|on|at|inside|along|across|around|through) (?:an?|the) (?:\w+ )?|\b(?:setting|place|location):(?: an?| the)? |(?:^|(?<=[.!?] ))"
+    where = r"\b(?:in|on|at|inside|along|across|around|through) (?:an?|the) (?:\w+ )?"
+    where += r"|\b(?:setting|place|location):(?: an?| the)? |(?:^|(?<=[.!?] ))"
     return re.sub(rf"(?:{where})(?:{'|'.join(_WORDS.values())})\b", "", text, flags=re.I)

@@ -35,13 +35,18 @@ def _repeats(step: Step, beside: Step, is_later: bool) -> bool:
 class _Quest:
     def __init__(self, calls: Sequence[Call], looks: Mapping[str, Appearance]) -> None:
         self._calls, self._looks, self.steps = calls, looks, list[Step]()
+        self._is_whole = call("edit") not in calls  # an edit's doors, bosses and gifts are no goals of themselves
         level, waits, first = 0, False, False
         for i, said in enumerate(calls):
             level += said.verb == "level" and any(step.level == level for step in self.steps)
             waits, first = waits or said.verb == "then", said.verb == "first" or (first and said.verb != "then")
-            if said.verb == "boss" and all(own.thing != said.thing for own in calls if own.verb in GOALS):
+            if (
+                said.verb == "boss"
+                and self._is_whole
+                and all(own.thing != said.thing for own in calls if own.verb in GOALS)
+            ):
                 said = call("defeat", thing=said.thing)
-            if said.verb == "gives" and self._is_a_reward(said):
+            if said.verb == "gives" and self._is_whole and self._is_a_reward(said):
                 self.steps.append(Step("talk", said.thing, level=level, said_at=i - 1))
             if said.verb in GOALS:
                 last = self.steps[-1] if self.steps else None
@@ -159,7 +164,7 @@ class _Quest:
 
     def meet_needs(self) -> None:
         stated = [said for said in self._calls if said.verb == "needs" and said.thing != said.other]
-        for said in [*stated, *self._openers(stated)]:
+        for said in [*stated, *self._openers(stated) * self._is_whole]:
             if not self._about(said.thing):  # a door that is only spoken of stands before the last goal
                 given = self._about(said.other)
                 level = given[0].level if given else 0

@@ -1,19 +1,15 @@
-"""What a request's own words make plain, and so is not left to the model: counts, colours, order and the setting."""
+"""What a request's own words make plain, and so is not left to the model: counts, colours, roles and the setting."""
 
 import re
-from itertools import islice, pairwise
+from itertools import pairwise
 
 from boxdream.agents.author.plan.appearance import appearance
-from boxdream.agents.author.plan.cues import CUES, NO_THINGS, Plan, commands_in, is_about, says, words_of
+from boxdream.agents.author.plan.cues import CUES, NO_THINGS, Plan, commands_in, is_a_unit, is_about, says, words_of
 from boxdream.agents.author.plan.gaps import Gap
-from boxdream.agents.author.plan.names import PLAYER, names_in
+from boxdream.agents.author.plan.names import PLAYER
 from boxdream.agents.author.plan.phrases import COLORS, FACTS, GOALS, NAMING, Call, Statement, call, calls_in, read
 from boxdream.agents.author.plan.places import without_the_place
 from boxdream.agents.author.plan.request import HEALTH, numbers_in
-
-_LATER = r"^(?:and |but )?(?:only )?(?:then|after|afterwards|once|finally|next|lastly|when|with (?:it|that|the))\b"
-_SOONER = "first|beforehand|(?:on|along) the way|only (?:after|once|when|if)|until|unless|need|must"
-_UNITS = ("second", "hp", "health", "hit", "point", "damage", "life", "heart", "level", "time", "blow")
 
 
 def _coloured(said: Call, part: str) -> Call:
@@ -34,7 +30,7 @@ def _counted(said: list[Statement], part: str, everything: list[Call]) -> list[S
         names = [own.slots[slot] for own in everything for slot in NAMING if slot in own.slots]
         name = max(names, key=lambda name: (len({*words_of(name)} & {*words}), -len(name)), default="")
         about = [own for own in everything if name in own.slots.values()]
-        if not {*words_of(name)} & {*words} or words[0] in _UNITS or says(rf"(level|stage|floor) {number}", part):
+        if not {*words_of(name)} & {*words} or is_a_unit(words[0]) or says(rf"(level|stage|floor) {number}", part):
             continue
         if any(str(own.number) == number and own.verb not in ("hp", "hurts", "heals") for own in about):
             continue
@@ -61,10 +57,9 @@ def _with_count(statements: list[Statement], name: str, number: str) -> list[Sta
 def _is_backwards(needs: Call, part: str) -> bool:
     thing, other = appearance(needs.thing), appearance(needs.other)
     if thing.look in ("key", "keycard", "lever", "button"):
-        return (other.is_door or other.look in ("chest", "portal") or other.is_vehicle) and not says(
-            "behind|in(side)? the", part
-        )
-    return thing.is_small and other.is_creature and bool(says(r"hurt|harm|damag|wound|immune|invulner|invincib", part))
+        is_locked = other.is_door or other.is_vehicle or other.look in ("chest", "portal")
+        return is_locked and not says("behind|in(side)? the", part)
+    return thing.is_small and other.is_creature and bool(says(CUES["harm"], part))
 
 
 def _put_right(said: Call, part: str) -> Call:
@@ -136,86 +131,6 @@ def with_details(plan: Plan) -> Plan:
 
 def with_answer(plan: Plan, gap: Gap, line: str) -> Plan:
     return {**plan, gap.part: _placed(plan[gap.part], read(line), gap.part, gap.at)}
-
-
-def _with_its_goal(said: Statement, part: str, plan: Plan) -> list[Statement]:
-    """Until its totems are destroyed, they are to be destroyed, and not picked up."""
-    if not (isinstance(said, Call) and said.verb == "needs"):
-        return [said]
-    needed, everything = words_of(said.other), [own for statements in plan.values() for own in calls_in(statements)]
-    after = re.split(rf"\b{needed[-1][:4]}\w* ", part, flags=re.I)[1:] if needed else []
-    verbs = [verb for verb, words in CUES["done_by"].items() if after and says(words, " ".join(after[0].split()[:4]))]
-    if not verbs or any(own.verb in GOALS and is_about(own, needed[-1:]) for own in everything):
-        return [said]
-    return [call(verbs[0], count=said.number, thing=said.other), said]
-
-
-def _hidden(part: str, plan: Plan) -> list[Statement]:
-    cue = CUES["hidden"]
-    if not (found := says(cue["words"], part)) or not says(cue["when"], part) or says(cue["unless"], part):
-        return []
-    names = names_in(own for said in plan.values() for own in said)
-    spoken = (name for word in reversed(words_of(part[: found.start()])) for name in names if word in words_of(name))
-    return [call("hidden", thing=name) for name in islice(spoken, 1)]
-
-
-def _as_a_delivery(said: Call, everything: list[Call]) -> Call:
-    """What a friend needs is brought to it."""
-    if said.verb != "needs" or not (appearance(said.thing).is_creature and appearance(said.other).is_small):
-        return said
-    if any(
-        own.thing == said.thing and own.verb not in ("needs", "talk", "gives", "says", "there", "reach")
-        for own in everything
-    ):
-        return said
-    return call("bring", count=said.number, thing=said.other, other=said.thing)
-
-
-def in_order(plan: Plan) -> list[Statement]:
-    """All its statements, with marks for which goals wait."""
-    request, found, after_first = " ".join(plan), list[Statement](), False
-    for part, said in plan.items():
-        verbs = {own.verb for own in calls_in(said)}
-        if says(_LATER, part) or after_first:
-            found.append(call("then"))
-        elif found and says(_SOONER, part):
-            found.append(call("first"))
-        in_turn = says(r"before|after|once|until|first\b|in (this |that |the )?order|so (that )?(i|you)", part)
-        said = [own for statement in said for own in _with_its_goal(statement, part, plan)]
-        goals = [own for own in said if isinstance(own, Call) and own.verb in GOALS]
-        found += _hidden(part, plan)
-        for own in said:
-            found += [call("then")] * bool(in_turn and own in goals[1:] and not verbs & {"time_limit", "attacks"}) + [
-                own
-            ]
-        after_first = bool(goals and says(r"^first\b", part))
-    verbs = {own.verb for own in calls_in(found)}
-    found += [call("any_order")] * bool(says("(any|either|whichever|whatever) order", request))
-    found += [call("by_touch")] * bool(
-        says(r"(?<!n.t )(?<!not )(?<!you )(touch|step on|walk over) (the|all|each|\d)", request)
-    )
-    found += [call("numbered")] * bool(says("in (the (right|correct) )?(order|sequence)(?! to)", request))
-    found += [call("shoots", thing="player")] * bool(
-        "defeat" in verbs and "shoots" not in verbs and says(r"shoot\b", request)
-    )
-    if says(r"(?<!can )(?<!may )(buy|purchas)", request) and "buy" not in verbs:
-        found = [Call("buy", s.slots) if isinstance(s, Call) and s.verb == "sells" else s for s in found]
-    if not says("get out|got out|on foot(?! *[.,])|walk|park|leave the", request):
-        found += [call("stay_aboard")] * bool(verbs & {"drive", "board"})
-    hidden = {own.thing for own in calls_in(found) if own.verb == "hidden"}
-    found = [own for own in found if not (isinstance(own, Call) and own.verb == "drops" and own.other in hidden)]
-    found = [_as_a_delivery(own, calls_in(found)) if isinstance(own, Call) else own for own in found]
-    harmful = {own.thing for own in calls_in(found) if own.verb in ("deadly", "hurts")}
-    found += [
-        call("chases", thing=own.thing) for own in calls_in(found) if own.verb == "follows" and own.thing in harmful
-    ]
-    money = {own.thing: own.slots["money"] for own in calls_in(found) if "money" in own.slots}
-    return [  # what is for sale does not lie about, so a count of it is of the money
-        Call("there", own.slots | {"thing": money[own.thing]})
-        if isinstance(own, Call) and own.verb == "there" and own.thing in money
-        else own
-        for own in found
-    ]
 
 
 def setting_of(request: str) -> list[Statement]:

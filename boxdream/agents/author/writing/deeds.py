@@ -1,18 +1,15 @@
-"""Writing, in a kind's hooks, the deeds that count towards a quest's steps, and its gifts and its shop."""
+"""Writing, in a kind's hooks, the deeds that count towards a quest's steps, and its shop."""
 
-from boxdream.agents.author.plan.appearance import DOORS
 from boxdream.agents.author.plan.game import Game, Kind
 from boxdream.agents.author.plan.names import plural
-from boxdream.agents.author.plan.phrases import Call
-from boxdream.agents.author.plan.step import Step, price_of, step_that_gives
+from boxdream.agents.author.plan.step import Step, price_of
 from boxdream.agents.author.writing import hooks
-from boxdream.agents.author.writing.cast import is_flat
-from boxdream.agents.author.writing.draftsman import ENDINGS, USUAL_HP, Draftsman, block, repeated
+from boxdream.agents.author.writing.draftsman import ENDINGS, USUAL_HP, Draftsman, block
 from boxdream.agents.author.writing.source import indent
-from boxdream.agents.author.writing.steps import is_shared, opens_itself, wares
+from boxdream.agents.author.writing.steps import wares
+from boxdream.agents.author.writing.visits import OPENS, VisitWriter
 from boxdream.worlds.starter import lua_string
 
-_OPENS = (*DOORS, "chest", "lever")  # the looks that have that pose
 _ABSENT = ", ".join(f"{name} = false" for name in ("visible", "solid", "bar", "label", "on_touch", "on_use", "on_hit"))
 
 
@@ -32,9 +29,9 @@ class DeedWriter:
             pen.add(name, "on_touch", block(["{who}.player"], [code]))
         for step in (step for step in self._steps if step.verb in ("collect", "defeat")):
             self._count_and_guard(step)
-        self._write_visits()
+        VisitWriter(pen, self._game, kind, self._steps, self._refusal).write()
         self._write_shop()
-        if "hidden" in kind.facts and (turn := next(filter(self._may_wait, self._steps), None)):
+        if "hidden" in kind.facts and (turn := next(filter(self._game.may_wait, self._steps), None)):
             self._hide(turn)
         if "climb" in kind.facts and "ledge" not in pen.source.kinds():
             pen.source.declare('kind "ledge" { look = "wall", solid = true }')
@@ -47,7 +44,7 @@ class DeedWriter:
         source.use_helpers(shows)
         hooks.set_field(source, self._name, "state", '"hidden"')
         if not hooks.declared(source, self._name, "states"):
-            hooks.set_field(source, self._name, "states", "{ open = {} }" if self._kind.looks.look in _OPENS else "{}")
+            hooks.set_field(source, self._name, "states", "{ open = {} }" if self._kind.looks.look in OPENS else "{}")
         hidden = f"{{\n  {_ABSENT},\n  on_tick = function(self) {shows} end,\n}}"
         for name, state in (("there", "{}"), ("hidden", hidden)):
             states = hooks.declared(source, self._name, "states")
@@ -61,14 +58,11 @@ class DeedWriter:
         vanishes = not self._kind.is_new and hooks.has_code(self._pen.source, self._name, r":remove\b")
         return f"{{who}}:take(spawn {lua_string(self._name)})" if vanishes else "{who}:take({self})"
 
-    def _may_wait(self, step: Step) -> bool:
-        return any(own.after for own in self._game.steps if own.deed == step.deed)
-
     def _count_and_guard(self, step: Step) -> None:
         deed, add = lua_string(step.deed), self._pen.add
         if step.verb == "defeat":
             add(self._name, "on_death", f"advance {deed}")
-        if self._may_wait(step):
+        if self._game.may_wait(step):
             hook, test = ("on_touch", "{who}.player and ") if step.verb == "collect" else ("on_hit", "")
             add(self._name, hook, f"if {test}must_wait {deed} then return {self._refusal} end", first=True)
 
@@ -99,79 +93,6 @@ class DeedWriter:
         )
         tests = ["not {self}.used", f"is_at({{self}}, {lua_string(step.other)}, 0.9)", f"is_due {deed}"]
         self._pen.add(self._name, "on_tick", f"{slides}\n{block(tests, ['{self}.used = true', f'advance {deed}'])}")
-
-    def _branch(self, step: Step) -> tuple[str, list[str]]:
-        """What must hold for a visit to count, and what it does."""
-        look, tests, body = self._kind.looks.look, [f"is_due {lua_string(step.deed)}"], list[str]()
-        shared = step.verb == "bring" and is_shared(self._game, step)
-        if sum(self._kind.counts.values()) > 1 and (step.verb != "bring" or shared):
-            tests, body = ["not {self}.used", *tests], ["{self}.used = true"]
-        if body and self._game.said("numbered") and len(self._steps) == 1:
-            self._pen.add(self._name, "on_spawn", "number({self})")
-            tests.append(f"{{self}}.number == select(3, next_step {lua_string(step.deed)}) + 1")
-        if step.verb == "reach" and step.other:
-            tests.append("{who}.drivable")
-        elif step.verb == "climb":
-            tests.append("{who}.z > {self}.z - 1")
-        elif step.verb == "bring":
-            each = (
-                "1"
-                if shared or step.count == 1
-                else hooks.name_number(self._pen.source, f"{step.thing} needed", step.count or 1)
-            )
-            tests.append(f"hand_over({lua_string(step.thing)}, {each})")
-        if look in _OPENS:
-            body.append(
-                '{self}.state, {self}.solid = "open", false' if self._kind.looks.is_door else '{self}.state = "open"'
-            )
-        elif step.verb == "use" or body:
-            body += ['{self}.light = { color = "gold", range = 8 }', 'effect("magic", {self})']
-        return " and ".join(tests), [*body, f"advance {lua_string(step.deed)}"]
-
-    def _gift(self, said: Call) -> str:
-        give = f"{{who}}:take(spawn {lua_string(said.other)}){self._pen.counted(f'collect {said.other}')}"
-        return repeated(give, said.number or 1)
-
-    def _write_visits(self) -> None:
-        visits = [step for step in self._steps if step.verb in ("use", "talk", "reach", "climb", "bring")]
-        branches, gifts = {step: self._branch(step) for step in visits}, self._game.gifts(self._kind)
-        for test, body in (branch for step, branch in branches.items() if opens_itself(self._game, step)):
-            self._pen.add(self._name, "on_tick", block([test], body))
-        if not visits:
-            once = block(["not {self}.gave"], ["{self}.gave = true", *map(self._gift, gifts)])
-            return self._pen.add(self._name, "on_use", once) if gifts else None
-        for said in gifts:
-            own = [step for step in self._game.steps_at(self._name) if any(step.deed == v.deed for v in visits)]
-            giver = step_that_gives(said, self._game.calls, own)
-            body, gift = next(body for step, (_, body) in branches.items() if step.deed == giver.deed), self._gift(said)
-            if sum(step.deed == giver.deed for step in own) > 1:  # on one of several visits
-                turn = sum(step.deed == giver.deed for step in own[: own.index(giver) + 1])
-                body += ["{self}.visits = ({self}.visits or 0) + 1"] * (".visits" not in "".join(body))
-                gift = block([f"{{self}}.visits == {turn}"], [gift])
-            body.append(gift)
-        lines = [
-            f"{'elseif' if i else 'if'} {test} then\n{indent(chr(10).join(body), '  ')}"
-            for i, (test, body) in enumerate(branches.values())
-        ]
-        if waits := [f"must_wait {lua_string(step.deed)}" for step in visits if self._may_wait(step)]:
-            lines.append(f"elseif {' or '.join(waits)} then\n  {self._refusal}")
-        code, looks = "\n".join([*lines, "end"]), self._kind.looks
-        walked = is_flat(self._kind) or bool(self._game.said("by_touch") and not looks.is_creature)
-        walked |= any(step.verb in ("reach", "climb") for step in visits)
-        if not (walked or (not looks.is_creature and any(step.verb == "bring" for step in visits))):
-            return self._pen.add(self._name, "on_use", code)
-        function = "visit_" + "".join(c if c.isascii() and c.isalnum() else "_" for c in self._name)
-        body_text = indent(
-            "if not who.player then return end\n" + code.replace("{self}", "self").replace("{who}", "who"), "  "
-        )
-        self._pen.source.use_helpers(code)
-        self._pen.source.before_kind(self._name, f"local function {function}(self, who)\n{body_text}\nend")
-        for hook in ("on_touch", "on_use"):
-            if hooks.has_code(self._pen.source, self._name, hook):
-                self._pen.add(self._name, hook, f"{function}({{self}}, {{who}})")
-            else:
-                hooks.set_field(self._pen.source, self._name, hook, function)
-        return None
 
     def _write_shop(self) -> None:
         pen, game, choices, sales = self._pen, self._game, list[str](), list[str]()
