@@ -22,7 +22,7 @@ from boxdream.renderer.device import CPU
 GB, CARD = 1e9, torch.device("cuda", 0)
 
 
-PIECES = ['deadly(bat)"}', 'collect(3, coin)", "place": "snow", "title": "Snow"}', 'when use(bat) then say(Eek)"}']
+PIECES = ['deadly(mine)"}', 'collect(3, coin)", "place": "snow", "title": "Snow"}', 'when use(bat) then say(Eek)"}']
 
 
 @pytest.fixture(autouse=True)
@@ -51,14 +51,14 @@ def test_an_edits_claims_go_after_the_authors_scenarios_as_those_were_saved(fold
     succeeds("new", "w")
     mine = BOM_UTF8 + Path("w.test.lua").read_bytes().replace(b"\n", b"\r\n")
     Path("w.test.lua").write_bytes(mine)
-    printed = succeeds("edit", "w.lua", "Bats are deadly.", "--model", folder, "--yes")
+    printed = succeeds("edit", "w.lua", "A deadly mine.", "--model", folder, "--yes")
     saved = Path("w.test.lua").read_bytes()
     assert (
-        "gains: touching the bat loses" in printed
+        "gains: touching the mine loses" in printed
         and saved.startswith(mine)
         and saved.count(b"\n") == saved.count(b"\r")
     )
-    assert "touching the bat loses" in succeeds("test", "w.lua")
+    assert "touching the mine loses" in succeeds("test", "w.lua")
     succeeds("edit", "w.lua", "--undo")
     assert Path("w.test.lua").read_bytes() == mine
 

@@ -19,6 +19,7 @@ GAMES = {
     "quest giver": "talk(monk); gives(monk, scroll); bring(scroll, king); drops(imp, 2, fang); bring(4, fang, monk)",
     "shop and boss": "buy(axe, 3, gem, farmer); defeat(yeti); boss(yeti); needs(yeti, axe); hp(yeti, 12); time_limit(90)",
     "levels": "collect(2, frog); flees(frog); reach(portal); level(cave); collect(3, frog); then(); defeat(demon)",
+    "errands": "bring(2, egg, monk); bring(apple, monk)",
     "vehicle": "collect(fuel can); drive(tractor, barn); talk(farmer)",
     "escort": "lead(2, sheep, hut); chases(wolf); deadly(wolf)",
     "order": "use(red bell); use(green bell); use(blue bell); wrong_order_loses()",

@@ -121,7 +121,7 @@ class Part:
         part, words = self.text, words_of(re.sub("“.*?”", "", self.text))
         counts = [
             *(n for n in numbers_in(part) if not says(f"{n} seconds", part)),
-            *(i for i, word in enumerate(_ORDINALS, 1) if word in words),
+            *(i for i, word in enumerate(_ORDINALS, 1) if says(rf"{word}\b", part)),
         ]
         counts = [n + bool(says(f"(more than|over|exceeds?) {n}", part)) for n in counts]
         choices = {

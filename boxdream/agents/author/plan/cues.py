@@ -61,6 +61,8 @@ def part_pattern(forms: Forms, effects: Forms, slots: Mapping[str, str], part: s
     slots, own = {**text_slots(part), **slots}, name_slots(part)["thing"]
     if own and slots.get("thing") and not says(CUES["pronouns"], part):  # a goal is then about a thing of its own
         slots |= {f"{verb} thing": own for verb in ("collect", "defeat", "use", "talk", "reach")}
+    if any(appearance(word).is_creature for word in words_of(part)) and not says(r"(they|he|she|it)\b", part) and own:
+        slots["chases thing"] = own
     if part != request and _is_a_heading(part):
         return "none[(][)]"
     rule = rule_pattern(effects, slots, part) if says(CUES["allowed"]["when"], part) else ""

@@ -136,7 +136,7 @@ class Game:
         for said in statements:
             if isinstance(said, Call) and said.verb == "level":
                 level, has_goal = min(level + has_goal, last), False
-            has_goal |= isinstance(said, Call) and said.verb in GOALS
+            has_goal |= isinstance(said, Call) and said.verb in (*GOALS, "needs")
             seen += [level for own in calls_in([said]) if name in own.slots.values()]
             if isinstance(said, Call) and said.verb in ("there", "add") and said.thing == name and said.number:
                 stated[level] = said.number

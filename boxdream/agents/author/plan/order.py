@@ -70,8 +70,10 @@ def _marks(calls: list[Call], request: str) -> list[Call]:
 
 
 def _among_the_rest(said: Call, calls: list[Call], request: str) -> list[Statement]:
-    """What appears in its turn is not dropped. Wares do not lie about, so a count of one is of the money."""
+    """What appears in its turn is not dropped, nor is a foe a gift. A count of what is for sale is of the money."""
     if said.verb == "drops" and call("hidden", thing=said.other) in calls:
+        return []
+    if said.verb == "gives" and any((own.verb, own.thing) == ("defeat", said.other) for own in calls):
         return []
     if said.verb == "sells" and says(r"(?<!can )(?<!may )(buy|purchas)", request):
         return [said if any(own.verb == "buy" for own in calls) else Call("buy", said.slots)]

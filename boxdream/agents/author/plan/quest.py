@@ -38,6 +38,13 @@ class _Quest:
         self._is_whole = call("edit") not in calls  # an edit's doors, bosses and gifts are no goals of themselves
         level, waits, first = 0, False, False
         for i, said in enumerate(calls):
+            if said.verb == "level" and all(
+                step.level < level for step in self.steps
+            ):  # its way out may only be locked
+                locked = dict.fromkeys(
+                    own.thing for own in calls[:i] if own.verb == "needs" and not self._about(own.thing)
+                )
+                self.steps += [self._to_get(thing, None, level) for thing in locked]
             level += said.verb == "level" and any(step.level == level for step in self.steps)
             waits, first = waits or said.verb == "then", said.verb == "first" or (first and said.verb != "then")
             if (
@@ -106,7 +113,7 @@ class _Quest:
         for i in (i for i in (at - 1, at + 1) if 0 <= i < len(self.steps)):
             is_driven = step.verb == "reach" and step.other and self.steps[i].verb not in ("bring", "reach")
             if _repeats(step, beside := self.steps[i], i < at) and not is_driven:
-                beside.waits |= step.waits and i > at
+                beside.waits |= step.waits and (i > at or beside.said_at > step.said_at)
                 beside.count = beside.count or (step.count if step.thing == beside.thing else None)
                 self.steps.remove(step)
                 return
@@ -217,6 +224,10 @@ class _Quest:
             step.waits |= bool(i) and self.steps[i - 1].verb == "board"
             barrier = i if step.waits or step.level != self.steps[max(i - 1, 0)].level else barrier
             wanted = [own for own in self.steps[:i] if not loose or own in step.needs or own in self.steps[:barrier]]
+            if step.verb == "bring" and not step.waits:  # what one person wants may be brought in any order
+                wanted = [
+                    own for own in wanted if (own.verb, own.other) != ("bring", step.other) or own.thing == step.thing
+                ]
             step.after = [own for own in wanted if not any(own in other.earlier() for other in wanted)]
 
 

@@ -5,6 +5,7 @@ from difflib import SequenceMatcher
 
 from boxdream.agents.author.writing.source import Source, text, walk
 
+_WORD = re.compile(r"[^\W\d]\w*")  # a number is none
 KEPT_SHARE = 0.5  # of a line's words. With fewer left it was dropped, and not changed.
 
 
@@ -24,10 +25,10 @@ def keep_authors_lines(before: str, after: str) -> str:
     old, new, remarks, inside = before.split("\n"), after.split("\n"), _remarks(before), _inside_text(after)
     present, kept = {line.strip() for line in new}, list[str]()
     for change, start, end, here, there in SequenceMatcher(None, old, new).get_opcodes():
-        words = set(re.findall(r"\w+", " ".join(new[here:there])))
+        words = set(_WORD.findall(" ".join(new[here:there])))
         for row in (row for row in range(start, end) if change != "equal" and here not in inside):
             line, remark = old[row].strip(), remarks.get(row, "")
-            code, margin = re.findall(r"\w+", line.removesuffix(remark)), old[row].removesuffix(old[row].lstrip())
+            code, margin = _WORD.findall(line.removesuffix(remark)), old[row].removesuffix(old[row].lstrip())
             is_map_row = line.startswith('"') and there > here
             if line not in present and not is_map_row and sum(word in words for word in code) < KEPT_SHARE * len(code):
                 kept.append(f"{margin}-- {line}")

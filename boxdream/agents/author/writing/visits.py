@@ -79,7 +79,11 @@ class VisitWriter:
         body.append(gift)
 
     def _choice(self, branches: Branches) -> str:
-        ways = [(test, "\n".join(body)) for test, body in branches.values()]
+        """One visit hands over all that is wanted."""
+        ways, brought = [], [step for step in branches if step.verb == "bring"]
+        for step, (test, body) in branches.items():
+            others = brought[brought.index(step) + 1 :] if step in brought else []
+            ways.append((test, "\n".join([*body, *(block([branches[own][0]], branches[own][1]) for own in others)])))
         if waits := [f"must_wait {lua_string(step.deed)}" for step in branches if self._game.may_wait(step)]:
             ways.append((" or ".join(waits), self._refusal))
         return "else".join(f"if {test} then\n{indent(body, '  ')}\n" for test, body in ways) + "end"
