@@ -10,7 +10,7 @@ from boxdream.agents.author.asking import LETTER, Conversation
 from boxdream.agents.author.models import Model
 from boxdream.agents.author.plan.appearance import appearance
 from boxdream.agents.author.plan.cues import CUES, commands_in, says
-from boxdream.agents.author.plan.request import plain, quotations
+from boxdream.agents.author.plan.request import plain, quotations, unquoted
 from boxdream.errors import UserError
 from boxdream.looks import BOX
 from boxdream.looks.words import look_words
@@ -57,7 +57,7 @@ class Language:
 
     def english(self) -> str:
         if not self._english:
-            likely = _likely(regex.sub("“.*?”", "", self._request))
+            likely = _likely(unquoted(self._request))
             english = self._translated(likely) if likely != [ENGLISH] else self._request
             if not any(map(str.isalnum, self._request)) or (self._is_whole_game and not self._is_a_game(english)):
                 raise UserError("That is not a request for a game. Say what the player does, and what wins.")

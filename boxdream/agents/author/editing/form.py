@@ -1,12 +1,14 @@
 """Holding a model to the words of an edit and to the world: what it is shown, and what each part may say."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from boxdream.agents.author.editing.amounts import amounts_in, is_relative
+from boxdream.agents.author.editing.choices import MOST_SHOWN, choices_in, messages_in, most_spoken
 from boxdream.agents.author.editing.outline import Outline
-from boxdream.agents.author.editing.passages import messages, written_rules
+from boxdream.agents.author.editing.passages import written_rules
 from boxdream.agents.author.plan import phrases
+from boxdream.agents.author.plan.appearance import appearance
 from boxdream.agents.author.plan.cues import (
     EDIT_CUES,
     allowed,
@@ -20,18 +22,9 @@ from boxdream.agents.author.plan.cues import (
 )
 from boxdream.agents.author.plan.names import PLAYER
 from boxdream.agents.author.plan.phrases import Forms, one_of
-from boxdream.agents.author.plan.request import numbers_in, quotations
 from boxdream.agents.author.writing.source import text
-from boxdream.looks.words import material_named
 
 FORMS = {**phrases.GOALS, **phrases.FACTS, **phrases.CHANGES}
-MOST_SHOWN = 12  # of the world's constants, rules or messages, for one part
-_ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
-
-
-def _most_spoken(about: Mapping[str, str], part: str) -> list[str]:
-    scores = spoken_of(about, part)
-    return [name for name in scores if scores[name] == max(scores.values())][:MOST_SHOWN]
 
 
 def wishes_in(part: str) -> list[str]:
@@ -48,26 +41,12 @@ class Part:
         self._cues = f"{self._before} {self.text}" if re.match(EDIT_CUES["leans"], self.text, re.I) else self.text
         self.amounts = amounts_in(self.text, index == len(parts) - 1)
         self.rules = {str(i): text(own)[3:] for i, (own, _) in enumerate(written_rules(outline.code), 1)}
-        self.messages = self._messages()
+        self.messages = messages_in(self.text, outline)
         self._held = self._holders()
         self.fields = self._fields()
-        self.constants = _most_spoken({name: name for name in outline.constants}, self._so_far) if self.amounts else []
+        self.constants = most_spoken({name: name for name in outline.constants}, self._so_far) if self.amounts else []
         self.slots = number_slots(self.text, self._request) | text_slots(self.text) | self._names() | self._choices()
         self.forms = self._forms()
-
-    def _messages(self) -> dict[str, str]:
-        """Those that it may reword. A quotation of one is enough to find it."""
-        found, quoted = dict(enumerate(messages(self._outline.code), 1)), quotations(self.text)
-        if not (quoted or says("message|text", self.text)) or not says(
-            f"{EDIT_CUES['rewords']}|message|text", self.text
-        ):
-            return {}
-        cited = [str(i) for i, own in found.items() if any(old.lower() in own.words.lower() for old in quoted[:-1])]
-        about = {str(i): f"{own.about} {own.words}" for i, own in found.items()}
-        ending = [word for word in ("win", "lose") if spoken_of({word: word}, self.text)]
-        about = {i: own for i, own in about.items() if not ending or found[int(i)].about.endswith(tuple(ending))}
-        chosen = cited[:MOST_SHOWN] or _most_spoken(about, re.sub("“.*?”", "", self.text))
-        return {i: f"{found[int(i)].about.strip()} “{found[int(i)].words[:40]}”" for i in chosen}
 
     def _holders(self) -> list[str]:
         """Those that the request has spoken of, or else all that have rules."""
@@ -75,7 +54,10 @@ class Part:
         me = [PLAYER] * bool(says(EDIT_CUES["me"], self._so_far))
         groups = [word for word in EDIT_CUES["foes"] if word in words_of(self._so_far) and outline.foes]
         spoken = [*outline.spoken_of(self._so_far), *groups]
-        return [*spoken, *me] if spoken else [*outline.active, PLAYER]
+        strangers = (word for word in words_of(self._so_far) if word not in groups and not outline.spoken_of(word))
+        if not says(EDIT_CUES["more_of"], self._so_far) and any(appearance(word).is_creature for word in strangers):
+            spoken += outline.active  # "the boss" may be any of them
+        return list(dict.fromkeys([*spoken, *me])) if spoken else [*outline.active, PLAYER]
 
     def _fields_of(self, holder: str) -> set[str]:
         """Anything can be given a size, hit points, a speed or damage."""
@@ -106,39 +88,14 @@ class Part:
             "hurt thing": PLAYER,
         }
 
-    def _colors(self) -> list[str]:
-        """Not those that tell which thing is meant, nor gold that is money."""
-        words = re.sub("“.*?”", "", self.text).lower().replace("golden", "gold")
-        kinds = [] if says("paint|colou?r", words) else self._outline.looks
-        return [
-            color
-            for color in phrases.COLORS
-            if color not in kinds
-            and says(rf"{color}\b", re.sub(rf"\b(\d+|more|less|no|my) {color}|\b(the|of) {color} \w", "", words))
-        ]
-
     def _choices(self) -> dict[str, str]:
-        part, words = self.text, words_of(re.sub("“.*?”", "", self.text))
-        counts = [
-            *(n for n in numbers_in(part) if not says(f"{n} seconds", part)),
-            *(i for i, word in enumerate(_ORDINALS, 1) if says(rf"{word}\b", part)),
-        ]
-        counts = [n + bool(says(f"(more than|over|exceeds?) {n}", part)) for n in counts]
-        choices = {
+        choices = choices_in(self.text, self._outline) | {
             "amount": self.amounts,
             "field": self.fields,
             "constant": self.constants,
-            "message": self.messages,
-            "rule": _most_spoken(self.rules, part),
-            "color": self._colors(),
-            "material": filter(None, map(material_named, words)),
-            "counter": [self._outline.counters[own] for own in spoken_of({n: n for n in self._outline.counters}, part)],
-            "count n": map(str, counts),
-            "speed n": filter(str.isdecimal, self.amounts),
-            **{
-                slot: [own for own, cue in cues.items() if says(cue, part)]
-                for slot, cues in EDIT_CUES["setting"].items()
-            },
+            "message": list(self.messages),
+            "rule": most_spoken(self.rules, self.text),
+            "speed n": [amount for amount in self.amounts if amount.isdecimal()],
         }
         return {slot: one_of(own) for slot, own in choices.items()}
 
@@ -165,9 +122,8 @@ class Part:
     def rule(self) -> str:
         """A goal that must wait for another is no rule, and nor is a door that must wait."""
         is_besides = says(EDIT_CUES["wins_besides"], self._request) and not says(EDIT_CUES["wins_too"], self._request)
-        barred = ["win"] * bool(is_besides and not says(r"after \d+ seconds", self.text)) + ["say"] * (
-            "says" not in self.forms and bool(self.messages)
-        )
+        barred = ["win"] * bool(is_besides and not says(r"after \d+ seconds", self.text))
+        barred += ["say"] * ("says" not in self.forms and bool(self.messages))
         barred += ["open"] * bool(says("n't open|not open|only open|opens? only|until|unless", self.text))
         barred += ["set", "constant"] * (not says(EDIT_CUES["each_time"], self.text))
         effects = {verb: form for verb, form in phrases.EFFECTS.items() if verb not in barred}

@@ -9,6 +9,7 @@ from boxdream.agents.author.plan.cues import CUES, EDIT_CUES, Plan, says, words_
 from boxdream.agents.author.plan.gaps import Gap, demanded_in
 from boxdream.agents.author.plan.names import PLAYER, singular
 from boxdream.agents.author.plan.phrases import COLORS, Call, Rule, Statement, call, calls_in
+from boxdream.agents.author.plan.request import unquoted
 
 _PICKS_UP = "pick|collect|grab|eat|take|get|gather"
 
@@ -112,7 +113,7 @@ def gaps_in(plan: Plan, parts: list[Part]) -> list[Gap]:
         found = list(_unused(part, calls_in(said), everything)) if part.forms else []
         for cue in EDIT_CUES["demanded"]:
             written = " ".join(map(str, everything if cue.get("anywhere") else [*said, *beside]))
-            if part.forms and says(cue["words"], re.sub("“.*?”", "", part.text)) and not says(cue["met"], written):
+            if part.forms and says(cue["words"], unquoted(part.text)) and not says(cue["met"], written):
                 found.append(_gap(part, cue["verbs"], {"field": cue["field"]} if "field" in cue else {}))
         if part.forms and not says(EDIT_CUES["negated"], part.text):
             found += [_gap(part, list(gap.forms), {}) for gap in demanded_in(plan, i, True)]

@@ -64,6 +64,10 @@ def quotations(text: str) -> list[str]:
     return [quoted[1:-1] for quoted in re.findall(_QUOTED, text)]
 
 
+def unquoted(text: str) -> str:
+    return re.sub(_QUOTED, "", text)
+
+
 def _in_digits(text: str) -> str:
     for words, rewrite in _REWRITES:
         text = re.sub(
