@@ -75,6 +75,8 @@ def _among_the_rest(said: Call, calls: list[Call], request: str) -> list[Stateme
         return []
     if said.verb == "gives" and any((own.verb, own.thing) == ("defeat", said.other) for own in calls):
         return []
+    if said.verb == "reach" and any((own.verb, own.other) == ("attacks", said.thing) for own in calls):
+        return []  # it is the foes who go there
     if said.verb == "sells" and says(r"(?<!can )(?<!may )(buy|purchas)", request):
         return [said if any(own.verb == "buy" for own in calls) else Call("buy", said.slots)]
     money = [own.slots["money"] for own in calls if "money" in own.slots and own.thing == said.thing]

@@ -67,6 +67,8 @@ def _put_right(said: Call, part: str) -> Call:
     thing, other = said.thing, said.other
     if said.verb == "needs" and _is_backwards(said, part):
         return call("needs", thing=other, other=thing)
+    if said.verb == "attacks" and appearance(other).is_creature and not appearance(thing).is_creature:
+        return call("attacks", thing=other, other=thing)
     if said.verb == "gives" and appearance(other).is_creature and appearance(thing).is_small:
         return call("bring", count=said.number, thing=thing, other=other)
     if said.verb == "needs" and says(rf"(has|holds|carries|carrying|keeps) (the|an?) (\w+ )?{other}", part):
