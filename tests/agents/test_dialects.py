@@ -83,7 +83,7 @@ def test_a_model_that_rambles_stays_capped_and_greedy(server):
         model.answer(ASKED, SCHEMA)
     model.answer(ASKED, SCHEMA)
     assert [(request["max_completion_tokens"], request["temperature"]) for request in server.requests] == [
-        (2000, 0)
+        (3000, 0)
     ] * 2
 
 

@@ -97,7 +97,12 @@ def test_a_number_or_a_message_is_changed_wherever_its_author_put_it(world, call
             "reach(flag)",
             ['touch(find "flag")', COINS, PLAYING, 'touch(find "flag")', WON],
         ),
-        (STARTER, "Win by a flag instead.", "reach(flag)", [COINS, PLAYING, 'touch(find "flag")', WON]),
+        (
+            STARTER.replace('win "Every coin is yours."', "win()"),
+            "Win by a flag instead.",
+            "reach(flag)",
+            [COINS, PLAYING, 'touch(find "flag")', WON],
+        ),
         (STARTER, "", "hp(player, 3)", ['touch(find "monster")', PLAYING, "expect(player.hp, 2)"]),
         (
             KEEP,

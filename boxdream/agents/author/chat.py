@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
-MOST_JSON_TOKENS = 2000  # a small model may go on for ever
+MOST_JSON_TOKENS = 3000  # a small model may go on for ever, and an answer repeats its request
 
 Tell = Callable[[str], None]
 Schema = dict[str, Any]

@@ -16,6 +16,7 @@ from boxdream.looks import BOX
 from boxdream.looks.words import look_words
 
 ENGLISH, LANGUAGE, GAME, NO_GAME = "English", "its language", "a game", "not a game"
+_REFUSAL = "That is not a request for a game. Say what the player does, and what wins."
 _COMMAS = ("\uff0c", "\uff1b")  # Chinese joins whole sentences with these
 _PIECE = r"(?:“[^”]*”|[^.!?。\uff01\uff1f\uff0c\uff1b]|\.(?=\d))+.?"
 _CODES = "en es fr de pt it nl pl sv da no fi cs hu ro ca tr id vi ja ko zh ru uk bg sr ar fa ur hi el he th"
@@ -57,10 +58,12 @@ class Language:
 
     def english(self) -> str:
         if not self._english:
+            if not any(map(str.isalnum, self._request)):
+                raise UserError(_REFUSAL)
             likely = _likely(unquoted(self._request))
             english = self._translated(likely) if likely != [ENGLISH] else self._request
-            if not any(map(str.isalnum, self._request)) or (self._is_whole_game and not self._is_a_game(english)):
-                raise UserError("That is not a request for a game. Say what the player does, and what wins.")
+            if self._is_whole_game and not self._is_a_game(english):
+                raise UserError(_REFUSAL)
             self._english = english
         return self._english
 

@@ -106,10 +106,8 @@ class WorldPlanner(_Planner):
         forms = {**phrases.GOALS, **phrases.FACTS, **phrases.SETTING, **phrases.LAYOUT, **phrases.NOTHING}
         forms = {verb: form for verb, form in forms.items() if not sighted or verb != "level"}
         effects: Forms = {verb: form for verb, form in phrases.EFFECTS.items() if verb != "win"}
-        is_free, patterns = (
-            self._tries > 1 or (len(request.split()) < FEW_WORDS and not any(commands_in(request))),
-            dict[str, str](),
-        )
+        is_free = self._tries > 1 or (len(request.split()) < FEW_WORDS and not any(commands_in(request)))
+        patterns = dict[str, str]()
         for i, part in enumerate(parts):
             names = {} if is_free else name_slots(" ".join(parts[: i + 1]), seen)
             names |= {} if is_free else {"money": name_slots(request, ["coin"])["money"]}  # a price often comes later

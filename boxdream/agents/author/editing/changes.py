@@ -11,12 +11,7 @@ from boxdream.agents.author.plan.phrases import GOALS, NAMING, Call, Rule, State
 from boxdream.agents.author.writing.hooks import constant_name, has_code
 
 USUAL_HP = 3
-_FIELDS = {
-    "hp": "hp",
-    "hurts": "damage",
-    "heals": "heals",
-    "worth": "worth",
-}  # that each of these facts is a number for
+_FIELDS = {"hp": "hp", "hurts": "damage", "heals": "heals", "worth": "worth"}  # by the fact that gives each
 
 
 def _for_each_foe(said: Statement, outline: Outline, added: set[str]) -> list[Statement]:

@@ -18,7 +18,7 @@ from boxdream.agents.author.writing import layout
 from boxdream.agents.author.writing.draftsman import Draftsman
 from boxdream.agents.author.writing.hooks import code_of, constant_name, declared, set_field, set_setting
 from boxdream.agents.author.writing.level import wish_for
-from boxdream.agents.author.writing.source import Source, calls_within, content, fields, text
+from boxdream.agents.author.writing.source import Source, callees, calls_within, content, fields, text
 from boxdream.agents.author.writing.world import write_game
 from boxdream.looks import BOX
 from boxdream.looks.words import meaning
@@ -57,8 +57,7 @@ def _take_back(pen: Draftsman, game: Game) -> None:
         is_tamed = own.verb == "hurts" or (own.slots.get("field"), own.slots.get("amount")) == ("damage", "0")
         if is_tamed and "deadly" not in game.kinds[own.thing].facts:
             delete_rule(source, f"-- When player touches {own.thing}: lose")
-            losses = calls_within(code_of(source, own.thing)[:1], "lose")
-            source.replace_all((name, "say") for node, _ in losses if (name := node.child_by_field_name("name")))
+            source.replace_all((name, "say") for name in callees(code_of(source, own.thing)[:1], "lose"))
         elif own.verb == "unlock":
             if not (tests := calls_within(code_of(source, own.thing)[:1], r"\w+:has")):
                 raise Impossible(f'A plan does not see what "{own.thing}" needs.')

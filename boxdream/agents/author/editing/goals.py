@@ -12,7 +12,7 @@ from boxdream.agents.author.plan.quest import ANY_TIME
 from boxdream.agents.author.plan.step import Step
 from boxdream.agents.author.writing.draftsman import Draftsman
 from boxdream.agents.author.writing.hooks import has_code
-from boxdream.agents.author.writing.source import Source, calls_within, content, fields, parts, text
+from boxdream.agents.author.writing.source import Source, callees, content, fields, parts, text
 from boxdream.agents.author.writing.steps import add_step
 
 FIRST_GOAL = "first goal"  # as the helper `achieved` has it
@@ -79,8 +79,8 @@ def join_goals(pen: Draftsman, game: Game) -> None:
     if not (game.said("besides") or game.said("instead")):
         return
     if not (old := deeds_in(source)):
-        wins = [node.child_by_field_name("name") for node, _ in calls_within([source.root], "win")]
-        source.replace_all((name, "achieved") for name in wins if name)
+        wins = callees([source.root], "win")
+        source.replace_all((name, "achieved") for name in wins)
         old = [FIRST_GOAL] * bool(wins and game.said("besides"))
         add_step(pen, [f'deed = "{FIRST_GOAL}"', f"hint = {pen.quoted('Finish your task')}"] * bool(old))
         source.use_helpers("achieved()" * bool(wins))

@@ -6,7 +6,17 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from boxdream.agents.author.writing.hooks import code_of, constant_name, declared
-from boxdream.agents.author.writing.source import Source, assignments, calls_within, content, fields, parts, text, walk
+from boxdream.agents.author.writing.source import (
+    Source,
+    assignments,
+    calls_within,
+    content,
+    fields,
+    parts,
+    remembered,
+    text,
+    walk,
+)
 
 PLACING = ("x", "y", "z", "yaw")
 GAINS = {"heals": r".+\.hp", "worth": r"\(?(game\.(score|points|gold|coins|money)|who\.gold)( or 0\))?"}
@@ -28,16 +38,39 @@ def is_decimal(node: Node) -> bool:
     return bool(re.fullmatch(r"\d*\.?\d+", text(node)))
 
 
+@remembered
+def _spawns(source: Source) -> dict[str | None, list[Node]]:
+    found = dict[str | None, list[Node]]()
+    for _, (kind, *tables) in calls_within([source.root], "spawn"):
+        found.setdefault(content(kind), []).extend(own for own in tables if own.type == "table_constructor")
+    return found
+
+
 def spawned(source: Source, kind: str, is_player: bool) -> list[Node]:
     """The tables of fields with which it is."""
-    tables = (given[1] for _, given in calls_within([source.root], "spawn") if given[1:] and content(given[0]) == kind)
-    return [own for own in tables if own.type == "table_constructor" and ("player" in fields(own)) == is_player]
+    return [own for own in _spawns(source).get(kind, ()) if ("player" in fields(own)) == is_player]
+
+
+@remembered
+def _assigned(source: Source) -> dict[str, list[tuple[str, Node]]]:
+    """By the field that is assigned to: whose it is, and the value."""
+    found = dict[str, list[tuple[str, Node]]]()
+    for to, value in assignments(source.root):
+        holder, _, field = to.rpartition(".")
+        found.setdefault(field, []).append((holder, value))
+    return found
+
+
+@remembered
+def _other_names(source: Source, field: str) -> list[str]:
+    """After `car.speed = car.best`, a car's best is its speed."""
+    copies = ((holder, *text(value).partition(".")) for holder, value in _assigned(source).get(field, ()))
+    return [name for holder, whose, _, name in copies if holder == whose and name.isidentifier()]
 
 
 def given_to(source: Source, kind: str, field: str, is_player: bool) -> list[Node]:
-    """In its declaration, or where it is spawned. After `car.speed = car.best`, a car's best is its speed."""
-    copies = (re.fullmatch(rf"(\w+)\.{field}=\1\.(\w+)", f"{to}={text(own)}") for to, own in assignments(source.root))
-    names = [field, *(found[2] for found in copies if found)]
+    """In its declaration, or where it is spawned."""
+    names = [field, *_other_names(source, field)]
     values = [
         declared(source, kind, field),
         *(fields(table).get(name) for table in spawned(source, kind, is_player) for name in names),
@@ -49,7 +82,7 @@ def given_to(source: Source, kind: str, field: str, is_player: bool) -> list[Nod
 
 def set_in_play(source: Source, field: str) -> list[Node]:
     """The player's, as when a potion fills its health again."""
-    values = (value for to, value in assignments(source.root) if to in (f"player.{field}", f"who.{field}"))
+    values = (value for holder, value in _assigned(source).get(field, ()) if holder in ("player", "who"))
     return [number for value in values for number in literals(source, value)]
 
 

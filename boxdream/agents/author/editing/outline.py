@@ -69,8 +69,10 @@ class Outline:
         """What walks and harms the player, or else the player's rivals."""
         side = self._entities.get(PLAYER, [{}])[0].get("faction")
         friends = {name for name, own in self._entities.items() if side and own[0].get("faction") == side}
-        shots = {name for name in self.looks if re.search(rf'shoot\W+{re.escape(name)}"', self.source)}
-        walkers = [name for name in self.looks if name not in friends | shots and self.value(name, "speed")]
+        shots = set(re.findall(r'shoot[( ]+"(.+?)"', self.source))
+        walkers = [
+            name for name in self.looks if name not in friends and name not in shots and self.value(name, "speed")
+        ]
         harmful = [name for name in walkers if self.value(name, "damage") or has_code(self.code, name, r"\blose\b")]
         return harmful or [name for name in walkers if name == self.player]
 

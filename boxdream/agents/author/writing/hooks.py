@@ -29,8 +29,7 @@ def declared(source: Source, kind: str, name: str) -> Node | None:
 def code_of(source: Source, kind: str) -> list[Node]:
     """Its declaration, and then the file's functions that this leads to."""
     found = [source.kinds()[kind]] if kind in source.kinds() else []
-    declarations = (node for node in parts(source.root) if node.type == "function_declaration")
-    functions = {text(node.child_by_field_name("name")): node for node in declarations}
+    functions = dict(source.functions())
     for node in found:
         names = re.findall(r"(?<![\w.:])\w+", bare(text(node)))
         found += [functions.pop(name) for name in names if name in functions]

@@ -1,8 +1,10 @@
 """Changing a world's Lua in place. Every byte that a change does not need stays as the author left it."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import wraps
 from importlib.resources import files
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import tree_sitter_lua
 from tree_sitter import Language, Node, Parser
@@ -10,6 +12,7 @@ from tree_sitter import Language, Node, Parser
 from boxdream.agents.author.chat import Impossible
 
 _LUA = Language(tree_sitter_lua.language())
+P, T = ParamSpec("P"), TypeVar("T")
 INDENT, WIDTH = "  ", 110
 
 
@@ -76,6 +79,12 @@ def calls_within(nodes: Iterable[Node], names: str) -> list[tuple[Node, list[Nod
     return [(node, given) for node, name, given in found if given and re.fullmatch(names, name)]
 
 
+def callees(nodes: Iterable[Node], name: str) -> list[Node]:
+    """That name, wherever it is called."""
+    called = (node.child_by_field_name("name") for own in nodes for node in walk(own) if node.type == "function_call")
+    return [node for node in called if node and text(node) == name]
+
+
 def _assigned(statement: Node) -> Iterator[tuple[str, Node]]:
     if statement.type == "assignment_statement":
         names, values = parts(statement)
@@ -91,26 +100,43 @@ def _is_plain(declaration: Node) -> bool:
     return not any(node.type == "function_definition" for node in walk(declaration))
 
 
+def remembered(search: Callable[Concatenate["Source", P], T]) -> Callable[Concatenate["Source", P], T]:
+    """A search of the whole file is made once between changes, and not once for each of its kinds."""
+
+    @wraps(search)
+    def once(source: "Source", /, *given: P.args, **named: P.kwargs) -> T:
+        if (key := (search, given, *named.items())) not in source.found:
+            source.found[key] = search(source, *given, **named)
+        return source.found[key]
+
+    return once
+
+
 class Source:
     """A node is good only until the next change."""
 
     def __init__(self, source: str) -> None:
-        self._bytes = source.encode()
-        self.root = Parser(_LUA).parse(self._bytes).root_node
+        self._parse(source.encode())
+
+    def _parse(self, code: bytes) -> None:
+        self._bytes, self.found = code, dict[object, Any]()
+        self.root = Parser(_LUA).parse(code).root_node
 
     def __str__(self) -> str:
         return self._bytes.decode()
 
     def splice(self, start: int, end: int, new: str) -> None:
-        self._bytes = self._bytes[:start] + new.encode() + self._bytes[end:]
-        self.root = Parser(_LUA).parse(self._bytes).root_node
+        self._parse(self._bytes[:start] + new.encode() + self._bytes[end:])
 
     def replace(self, node: Node, new: str) -> None:
         self.splice(node.start_byte, node.end_byte, new)
 
     def replace_all(self, changes: Iterable[tuple[Node, str]]) -> None:
+        """None of the nodes is inside another."""
+        code = bytearray(self._bytes)
         for start, end, new in sorted({(node.start_byte, node.end_byte, new) for node, new in changes}, reverse=True):
-            self.splice(start, end, new)
+            code[start:end] = new.encode()
+        self._parse(bytes(code))
 
     def delete(self, first: Node, last: Node) -> None:
         """With their lines, if they have those to themselves."""
@@ -118,25 +144,33 @@ class Source:
         alone = not self._bytes[start : first.start_byte].strip() and self._bytes[end : end + 1] == b"\n"
         self.splice(*((start, end + 1) if alone else (first.start_byte, end)), "")
 
+    @remembered
     def calls(self, name: str) -> list[tuple[Node, list[Node]]]:
         """At the top level, with their arguments."""
         return [(node, found[1]) for node in parts(self.root) if (found := call(node))[0] == name]
 
+    @remembered
     def kinds(self) -> dict[str, Node]:
         """What each kind is declared as: a table, or an expression that gives one."""
         return {name: given[1] for _, given in self.calls("kind") if len(given) == 2 and (name := content(given[0]))}
 
+    @remembered
     def locals(self) -> dict[str, Node]:
         """What each of the file's locals starts as."""
         declarations = (node for node in parts(self.root) if node.type == "variable_declaration")
         return dict(pair for node in declarations for pair in _assigned(parts(node)[0]))
 
+    @remembered
     def constants(self) -> dict[str, Node]:
         return {name: value for name, value in self.locals().items() if value.type == "number"}
 
+    @remembered
+    def functions(self) -> dict[str, Node]:
+        declared = (node for node in parts(self.root) if node.type == "function_declaration")
+        return {text(node.child_by_field_name("name")): node for node in declared}
+
     def function(self, name: str) -> Node | None:
-        declared = (node for node in reversed(parts(self.root)) if node.type == "function_declaration")
-        return next((node for node in declared if text(node.child_by_field_name("name")) == name), None)
+        return self.functions().get(name)
 
     def declare(self, code: str) -> None:
         """After the last kind."""
