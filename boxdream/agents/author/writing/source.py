@@ -12,7 +12,8 @@ from tree_sitter import Language, Node, Parser
 from boxdream.agents.author.chat import Impossible
 
 _LUA = Language(tree_sitter_lua.language())
-P, T = ParamSpec("P"), TypeVar("T")
+P = ParamSpec("P")
+T = TypeVar("T")
 INDENT, WIDTH = "  ", 110
 
 
