@@ -8,9 +8,9 @@ from boxdream.agents.author.plan.appearance import appearance
 from boxdream.agents.author.plan.cues import EDIT_CUES
 from boxdream.agents.author.plan.names import PLAYER, Names, names_in, plural, singular
 from boxdream.agents.author.plan.phrases import GOALS, NAMING, Call, Rule, Statement, call, calls_in, rule_of
+from boxdream.agents.author.writing.cast import FOE_HP
 from boxdream.agents.author.writing.hooks import constant_name, has_code
 
-USUAL_HP = 3
 _FIELDS = {"hp": "hp", "hurts": "damage", "heals": "heals", "worth": "worth"}  # by the fact that gives each
 
 
@@ -66,7 +66,7 @@ def _meant(said: Call, outline: Outline) -> list[Statement]:
         cause = call("dies" if verb == "drops" else "use", thing=thing)
         return [Rule(cause, (), (call("earn", n=said.number or 1, counter=kept),))]
     if verb == "killable":
-        return [] if exists and outline.value(thing, "hp") else [call("hp", thing=thing, n=USUAL_HP)]
+        return [] if exists and outline.value(thing, "hp") else [call("hp", thing=thing, n=FOE_HP)]
     if verb in _FIELDS and exists and outline.value(thing, _FIELDS[verb]):
         return [call("set", holder=thing, field=_FIELDS[verb], amount=said.number)] * bool(said.number)
     if field not in _FIELDS.values() or (exists and outline.value(thing, field)):
@@ -75,7 +75,7 @@ def _meant(said: Call, outline: Outline) -> list[Statement]:
         is_weapon = appearance(outline.looks[thing]).is_small and outline.value(PLAYER, field)
         if is_weapon:
             return [Call(verb, said.slots | {"holder": PLAYER})]
-    n = round(changed(USUAL_HP if field == "hp" else 1, said.slots["amount"], field))
+    n = round(changed(FOE_HP if field == "hp" else 1, said.slots["amount"], field))
     fact = next(fact for fact, own in _FIELDS.items() if own == field)
     return [call(fact, thing=thing, n=n)] if n else [said] * (field == "damage")
 

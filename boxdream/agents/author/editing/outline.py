@@ -55,11 +55,8 @@ class Outline:
         drawn = {appearance(word).look for word in words_of(request)} - {BOX}
         request = re.sub(rf"\b{BOX}(es)?\b", "crate", request)
         named = spoken_of({name: f"{name} {look.rpartition(' ')[2]}" for name, look in self.looks.items()}, request)
-        return [
-            name
-            for name, look in self.looks.items()
-            if name in (*named, *request.split()) or appearance(look).look in drawn
-        ]
+        said = {*named, *request.split()}
+        return [name for name, look in self.looks.items() if name in said or appearance(look).look in drawn]
 
     def colors(self, name: str) -> set[str]:
         return {str(own.get("color")) for own in self._entities.get(name, ())}

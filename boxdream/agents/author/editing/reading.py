@@ -6,9 +6,9 @@ from collections.abc import Container, Iterator, Mapping
 from boxdream.agents.author.editing.form import Part
 from boxdream.agents.author.editing.outline import Outline
 from boxdream.agents.author.plan.cues import CUES, EDIT_CUES, Plan, says, words_of
-from boxdream.agents.author.plan.gaps import Gap, demanded_in
+from boxdream.agents.author.plan.gaps import Gap, demanded_of_an_edit, needing
 from boxdream.agents.author.plan.names import PLAYER, singular
-from boxdream.agents.author.plan.phrases import COLORS, Call, Rule, Statement, call, calls_in
+from boxdream.agents.author.plan.phrases import COLORS, Call, Rule, Statement, call, calls_in, one_of
 from boxdream.agents.author.plan.request import unquoted
 
 _PICKS_UP = "pick|collect|grab|eat|take|get|gather"
@@ -88,37 +88,25 @@ def _unnumbered(part: Part, said: list[Statement], beside: list[Call]) -> Iterat
     stated = [amount for amount in part.amounts if amount.lstrip("x+-") in re.findall(r"[\d.]*\d", part.text)]
     if not any(own.verb == "count" for own in calls_in(said)):
         for amount in (amount for amount in stated if amount.lstrip("x+-") not in used | {"1"}):
-            number = amount.lstrip("x+-")
-            own = {
-                slot: number * (number in way.split("|"))
-                for slot, way in part.slots.items()
-                if re.search(r"\b(n|count)$", slot)
-            }
-            forms = {
-                verb: form.replace("?", "")
-                for verb, form in part.forms.items()
-                if re.search(r"\b(n|count|amount)\b", form)
-            }
-            slots = {**part.slots, **own, "amount": amount.replace("+", "[+]").replace(".", "[.]")}
-            yield Gap(part.text, part.text, len(part.text), forms | {"cannot": ""}, slots)
+            forms, slots = needing(amount.lstrip("x+-"), part.forms, part.slots)
+            yield Gap(part.text, part.text, len(part.text), forms, slots | {"amount": one_of([amount])})
 
 
 def gaps_in(plan: Plan, parts: list[Part]) -> list[Gap]:
     gaps, everything = list[Gap](), [own for said in plan.values() for own in calls_in(said)]
     for i, part in enumerate(parts):
-        said, beside = (
-            plan[part.text],
-            [own for near in parts[max(i - 1, 0) : i + 2] for own in calls_in(plan[near.text])],
-        )
-        found = list(_unused(part, calls_in(said), everything)) if part.forms else []
+        said = plan[part.text]
+        verbs = {own.verb for own in calls_in(said)}
+        if not part.forms or "cannot" in verbs:
+            continue
+        beside = [own for near in parts[max(i - 1, 0) : i + 2] for own in calls_in(plan[near.text])]
+        found = list(_unused(part, calls_in(said), everything))
         for cue in EDIT_CUES["demanded"]:
             written = " ".join(map(str, everything if cue.get("anywhere") else [*said, *beside]))
-            if part.forms and says(cue["words"], unquoted(part.text)) and not says(cue["met"], written):
+            if says(cue["words"], unquoted(part.text)) and not says(cue["met"], written):
                 found.append(_gap(part, cue["verbs"], {"field": cue["field"]} if "field" in cue else {}))
-        if part.forms and not says(EDIT_CUES["negated"], part.text):
-            found += [_gap(part, list(gap.forms), {}) for gap in demanded_in(plan, i, True)]
-        found = [gap for gap in found if gap.pattern]
-        is_remark = part is not parts[-1] and all(own.verb == "none" for own in calls_in(said))
-        found = found or list(_unnumbered(part, said, beside) if part.forms and not is_remark else ())[:1]
-        gaps += found if all(own.verb != "cannot" for own in calls_in(said)) else []
+        if not says(EDIT_CUES["negated"], part.text):
+            found += [_gap(part, list(gap.forms), {}) for gap in demanded_of_an_edit(plan, i)]
+        found, is_remark = [gap for gap in found if gap.pattern], part is not parts[-1] and verbs <= {"none"}
+        gaps += found if found or is_remark else list(_unnumbered(part, said, beside))[:1]
     return gaps

@@ -134,14 +134,10 @@ def _measures(first: str, second: str) -> set[str]:
     """What a number may be, by the two words after it. "3 health potions" are things, and so may "3 hearts" be."""
     if first.startswith("second"):
         return {"seconds"}
+    if not first:
+        return {"bare"}
     if not _UNITS.match(first):
-        return (
-            {"count"}
-            if first and (first == "of" or first not in NO_THINGS)
-            else {"bare", "count"}
-            if first
-            else {"bare"}
-        )
+        return {"count"} if first == "of" or first not in NO_THINGS else {"bare", "count"}
     is_thing = first.startswith("heart") or (second and singular(second) not in NO_THINGS and not _UNITS.match(second))
     return {"amount", "count"} if is_thing else {"amount"}
 

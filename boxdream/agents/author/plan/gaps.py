@@ -45,6 +45,13 @@ class Gap(NamedTuple):
         return ways and f"({ways})"
 
 
+def needing(number: str, forms: Forms, slots: Mapping[str, str]) -> tuple[Forms, dict[str, str]]:
+    """The calls that take a number, and their slots, held to that one."""
+    taking = {verb: form.replace("?", "") for verb, form in forms.items() if _NUMBER.search(form) or "amount" in form}
+    held = {slot: number * (number in way.split("|")) for slot, way in slots.items() if _NUMBER.search(slot)}
+    return taking | {"cannot": ""}, {**slots, **held}
+
+
 class _Part:
     def __init__(self, plan: Plan, index: int) -> None:
         parts, calls = list(plan), [calls_in(said) for said in plan.values()]
@@ -90,12 +97,9 @@ class _Part:
         heads = [thing.rpartition(" ")[2] for thing in {said.thing for said in self._all}]
         levels = sum(said.verb == "level" for said in self._all)
         used = {1, levels, levels + 1, *map(heads.count, heads), *(said.number for said in self._beside)}
-        forms = {v: form.replace("?", "") for v, form in allowed(_FORMS, self._text, self._text).items()}
-        forms = {verb: form for verb, form in forms.items() if _NUMBER.search(form)} | {"cannot": ""}
+        forms = allowed(_FORMS, self._text, self._text)
         for number in (str(number) for number in numbers_in(self._text) if number not in used):
-            numbered = {slot: way.split("|") for slot, way in self._slots.items() if _NUMBER.search(slot)}
-            own = {slot: number * (number in numbers) for slot, numbers in numbered.items()}
-            yield self._gap(self._text.find(number), forms, own)
+            yield self._gap(self._text.find(number), *needing(number, forms, self._slots))
 
     def unnamed(self) -> Iterator[Gap]:
         """A thing that can be drawn, that no call speaks of, and that is not where the game is."""
@@ -116,8 +120,8 @@ class _Part:
             yield self._gap(found.end(), forms, {"thing": name_slots(" ".join(words))["thing"]})
 
 
-def demanded_in(plan: Plan, index: int, is_edit: bool) -> list[Gap]:
-    return list(_Part(plan, index).demanded(is_edit))
+def demanded_of_an_edit(plan: Plan, index: int) -> list[Gap]:
+    return list(_Part(plan, index).demanded(True))
 
 
 def gaps_in(plan: Plan) -> list[Gap]:

@@ -15,7 +15,7 @@ from boxdream.worlds.starter import lua_string
 DOOR: Vec3 = (2, 0.3, 3)
 SPEEDS = {"wanders": 1, "chases": 2, "flees": 2.5, "follows": 3.5, "attacks": 0.8, "guards": 2}
 GUARDED = 7  # metres within which a foe comes for the player
-BOSS_HP, BOSS_SCALE = 15, 1.5
+FOE_HP, BOSS_HP, BOSS_SCALE = 3, 15, 1.5
 _WALKED_THROUGH = ("portal", "flag", "finish-flag", "arch", "teleporter", "bridge", "staircase", *LASTING)
 _DEAD = "{ dead = { solid = false, bar = false, on_tick = false, on_touch = false, on_hit = false } }"
 _SHOT = """kind "shot" {
@@ -136,7 +136,7 @@ def _let_die(pen: Draftsman, kind: Kind) -> None:
     was_mortal = not kind.is_new and has_code(source, name, r"\bhp\b") and has_code(source, name, "on_hit|on_death")
     if "hp" in kind.facts or not was_mortal:
         set_field(
-            source, name, "hp", str(kind.number("hp", BOSS_HP if is_boss else 3 if kind.looks.is_creature else 2))
+            source, name, "hp", str(kind.number("hp", BOSS_HP if is_boss else FOE_HP if kind.looks.is_creature else 2))
         )
     if was_mortal:
         return
